@@ -1,0 +1,1 @@
+"""From frames with known targets to a profile."""

@@ -1,0 +1,1 @@
+"""Smoothing, fixations, dwell and regions."""

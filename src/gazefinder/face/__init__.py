@@ -1,0 +1,1 @@
+"""Finding and following a face: head pose, eye patches and blinks."""

@@ -1,0 +1,1 @@
+"""Ways to find the eyes in a picture or a clip, behind one protocol."""

@@ -1,0 +1,1 @@
+"""A drawn user, for the demo and the tests."""

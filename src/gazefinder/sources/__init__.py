@@ -1,0 +1,1 @@
+"""Timed frames from a camera, a video, a frame list or the simulated user."""

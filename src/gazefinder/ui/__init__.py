@@ -1,0 +1,1 @@
+"""Qt windows: thin shells that draw what the state machines decide."""
