@@ -33,15 +33,7 @@ def is_intact(path: Path, sha256: str) -> bool:
 def fetch(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         # The files are the same in every wheel; naming one platform makes this work from any system.
-        one_wheel = [
-            "--no-deps",
-            "--only-binary",
-            ":all:",
-            "--python-version",
-            "3.11",
-            "--platform",
-            "manylinux_2_28_x86_64",
-        ]
+        one_wheel = ["--no-deps", "--only-binary=:all:", "--python-version=3.11", "--platform=manylinux_2_28_x86_64"]
         download = [sys.executable, "-m", "pip", "download", "--quiet", "--dest", scratch, *one_wheel, PUBLISHER_WHEEL]
         subprocess.run(download, check=True)
         folder.mkdir(parents=True, exist_ok=True)

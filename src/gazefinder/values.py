@@ -74,13 +74,13 @@ class Screen:
 
     def to_px(self, points: ArrayLike) -> Floats:
         """Fractions, of shape (..., 2), in pixels."""
-        return np.asarray(points) * np.array(self.size_px)
+        return np.asarray(np.multiply(points, self.size_px))
 
     def to_mm(self, points: ArrayLike) -> Floats:
         """Fractions, of shape (..., 2), in millimetres."""
         if self.size_mm is None:
             raise InputError("the screen's size in millimetres is not known; give --screen-mm")
-        return np.asarray(points) * np.array(self.size_mm)
+        return np.asarray(np.multiply(points, self.size_mm))
 
     def to_degrees(self, points: ArrayLike) -> Floats:
         """Azimuth and elevation (right and down) of fractions (..., 2), for an eye in front of the screen's centre."""
