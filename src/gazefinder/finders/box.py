@@ -1,0 +1,126 @@
+"""AlKassim and Memon's second method: the eyes, held in a guide box, are what differs between open and closed."""
+
+from dataclasses import replace
+from enum import StrEnum
+
+import cv2
+import numpy as np
+
+from gazefinder.errors import InputError
+from gazefinder.finders.blink import BlinkFinder
+from gazefinder.finders.difference import log_brightness, pair_of_eyes
+from gazefinder.finders.protocol import Box, Finding
+from gazefinder.finders.views import View, centred_box
+from gazefinder.values import Image
+
+PAPER_FRAME_PX, PAPER_BOX_PX = (640, 480), (213, 63)
+PAPER_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 5.0, 60.0
+MAX_BOX_WIDTH_PX = 160
+"""A wider box is shrunk to this: eyes 180 cm away are then still 14 pixels apart."""
+NO_CHANGE = "no pair of eyes closed inside the box; keep both eyes in it and the head still"
+
+
+def guide_box(image_shape: tuple[int, ...]) -> Box:
+    """The paper's box, in the middle of a frame of this shape."""
+    return centred_box(image_shape, PAPER_BOX_PX, PAPER_FRAME_PX)
+
+
+def _view(image: Image, box: Box) -> View:
+    """The box with a margin, which shows whether the face around the eyes kept still."""
+    wider = Box.around(*box.centre.tolist(), box.width + box.height / 2, box.height * 2)
+    return View.of_box(image, wider, max(max(box.width, box.height) / MAX_BOX_WIDTH_PX, 1))
+
+
+def _only_inside(box: Box, finding: Finding) -> Finding:
+    details = {**finding.details, "box": [round(float(side), 1) for side in box]}
+    if finding.eyes_px is not None and (np.abs(finding.eyes_px - box.centre) > np.divide(box[2:], 2)).any():
+        return Finding(reason=NO_CHANGE, details={"box": details["box"]})
+    return replace(finding, details=details)
+
+
+def eyes_in_box(opened: Image, closed: Image, box: Box | None = None) -> Finding:
+    """The eyes from one frame with open eyes and one with closed. A slight shift of the head between them is undone."""
+    box = box or guide_box(opened.shape)
+    view = _view(opened, box)
+    before, after = log_brightness(view.grey), log_brightness(_view(closed, box).grey)
+    eyes = pair_of_eyes(before, _aligned(after, before))
+    return _only_inside(
+        box, Finding(reason=NO_CHANGE) if eyes is None else Finding.of_eyes(view.to_frame(eyes), opened)
+    )
+
+
+def _aligned(picture: Image, reference: Image) -> Image:
+    """The picture at the place and the brightness of the reference."""
+    reach = min(reference.shape) // 6
+    if not reach:
+        return picture
+    likeness = cv2.matchTemplate(picture, reference[reach:-reach, reach:-reach], cv2.TM_CCOEFF_NORMED)
+    x, y = cv2.minMaxLoc(likeness)[3]
+    height, width = reference.shape
+    moved = cv2.getRectSubPix(picture, (width, height), ((width - 1) / 2 + x - reach, (height - 1) / 2 + y - reach))
+    levelled = moved - np.median(moved.astype(int) - reference)
+    return np.asarray(np.clip(levelled, 0, 255).astype(np.uint8))
+
+
+class BoxFinder(BlinkFinder):
+    """For a video, where nobody can be asked: takes the open and the closed frame from a blink inside the box."""
+
+    no_blink = NO_CHANGE
+
+    def __init__(self, box: Box | None = None) -> None:
+        super().__init__()
+        self._box = box
+
+    def look(self, image: Image) -> Finding:
+        return _only_inside(self._box or guide_box(image.shape), super().look(image))
+
+    def _view(self, image: Image) -> View:
+        return _view(image, self._box or guide_box(image.shape))
+
+
+class BoxStep(StrEnum):
+    """What the user should be doing."""
+
+    OPEN = "open"
+    CLOSE = "close"
+    DONE = "done"
+
+
+class BoxSequence:
+    """Takes the open frame after one pause and the closed frame after another. It has no clock: feed it timed frames.
+
+    Announce each new `step` by sound, since closed eyes cannot read. At `DONE`, `finding` holds the result.
+    """
+
+    def __init__(self, pause_seconds: float = PAPER_PAUSE_SECONDS, box: Box | None = None) -> None:
+        if not 0 < pause_seconds <= MAX_PAUSE_SECONDS:
+            raise InputError(f"the pause is {pause_seconds} s; it must be over 0 and at most {MAX_PAUSE_SECONDS:.0f}")
+        self.pause_seconds, self._box = pause_seconds, box
+        self.step = BoxStep.OPEN
+        self.seconds_left = pause_seconds
+        self.finding: Finding | None = None
+        self._due_seconds: float | None = None
+        self._opened: list[Image] = []
+
+    def box(self, image_shape: tuple[int, ...]) -> Box:
+        """Where to draw the guide, in the pixels of the unmirrored frame."""
+        return self._box or guide_box(image_shape)
+
+    def feed(self, image: Image, t_seconds: float) -> BoxStep:
+        if self.step is BoxStep.DONE:
+            return self.step
+        if self._due_seconds is None:
+            self._due_seconds = t_seconds + self.pause_seconds
+        self.seconds_left = max(self._due_seconds - t_seconds, 0.0)
+        if self.step is BoxStep.OPEN:
+            # A natural blink may fall on the pause's end, so a frame from half a second earlier is kept too.
+            if self.seconds_left <= 0.5 and (not self._opened or not self.seconds_left):
+                self._opened.insert(0, image)
+            if not self.seconds_left:
+                self.step, self.seconds_left = BoxStep.CLOSE, self.pause_seconds
+                self._due_seconds = t_seconds + self.pause_seconds
+        elif not self.seconds_left:
+            findings = [eyes_in_box(opened, image, self.box(image.shape)) for opened in self._opened]
+            found = next((finding for finding in findings if finding.eyes_px is not None), findings[0])
+            self.step, self.finding = BoxStep.DONE, replace(found, frames_read=2)
+        return self.step

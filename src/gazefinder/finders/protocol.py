@@ -1,0 +1,94 @@
+"""What every way of finding the eyes takes and gives."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from gazefinder.values import Floats, Image
+
+# An average face in eye distances: its width, and its extent above and below the eyes.
+FACE_WIDTH, FACE_ABOVE_EYES, FACE_BELOW_EYES = 2.2, 1.0, 1.8
+
+
+class Box(NamedTuple):
+    """A rectangle in a picture, in pixels."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @classmethod
+    def around(cls, x: float, y: float, width: float, height: float) -> Self:
+        return cls(x - width / 2, y - height / 2, width, height)
+
+    @property
+    def centre(self) -> Floats:
+        return np.array([self.left + self.width / 2, self.top + self.height / 2])
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Finding:
+    """Where the eyes are, or the reason why that is not known."""
+
+    eyes_px: Floats | None = None
+    """(2, 2): x and y of the eye on the picture's left, which is the person's right, then of the other."""
+    reason: str = ""
+    image: Image | None = None
+    """The picture, with open eyes, that the positions belong to."""
+    face_box: Box | None = None
+    frames_read: int = 1
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """Whatever else the method knows, fit for JSON."""
+
+    @classmethod
+    def of_eyes(cls, eyes_px: Floats, image: Image, **details: Any) -> Self:
+        """These eyes, in the box of an average face."""
+        (x, y), distance = eyes_px.mean(axis=0).tolist(), eye_distance(eyes_px)
+        height = (FACE_ABOVE_EYES + FACE_BELOW_EYES) * distance
+        face = Box(x - FACE_WIDTH * distance / 2, y - FACE_ABOVE_EYES * distance, FACE_WIDTH * distance, height)
+        return cls(eyes_px, image=image, face_box=face, details=details)
+
+    def to_json(self) -> dict[str, Any]:
+        """The person's own `left` and `right` eye, or None with a `reason`, then whatever else is known."""
+        right, left = (None, None) if self.eyes_px is None else np.round(self.eyes_px.astype(float), 2).tolist()
+        known = {"reason": self.reason, "face": self.face_box and [round(float(side), 1) for side in self.face_box]}
+        return {
+            "left": left,
+            "right": right,
+            **{name: value for name, value in known.items() if value},
+            "frames_read": self.frames_read,
+            **self.details,
+        }
+
+
+class Finder(Protocol):
+    def look(self, image: Image) -> Finding:
+        """Take the next frame, and say where the eyes are once that is known."""
+
+    def reset(self) -> None:
+        """Forget the frames so far, because the next one does not follow from them."""
+
+
+class OneFrameFinder:
+    """The base of finders that judge each picture alone."""
+
+    def reset(self) -> None:
+        """There is nothing to forget."""
+
+
+def find_eyes(finder: Finder, images: Iterable[Image]) -> Finding:
+    """Show consecutive frames to a finder until it has the eyes or they run out."""
+    finder.reset()
+    finding, count = Finding(reason="there is no picture"), 0
+    for image in images:
+        finding, count = finder.look(image), count + 1
+        if finding.eyes_px is not None:
+            break
+    return replace(finding, frames_read=count)
+
+
+def eye_distance(eyes_px: Floats) -> float:
+    return float(np.linalg.norm(eyes_px[1] - eyes_px[0]))
