@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,7 +14,7 @@ FASTEST_PURSUIT_DEG_PER_SECOND = 60.0
 JITTER_SECONDS = 0.4
 BLINK_SECONDS = (0.0, 0.07, 0.14, 0.28)
 BLINK_OPENNESS = (1.0, 0.0, 0.0, 1.0)
-SWAY_HZ = (0.03, 0.3)
+SLOWEST_SWAY_HZ, FASTEST_SWAY_HZ = 0.03, 0.3
 
 
 class Gaze:
@@ -32,7 +33,7 @@ class Gaze:
             self._shown.clear()
             reach_deg = math.inf
         self._shown.append((t_seconds, np.array(target, float)))
-        jitter_deg = _slot_rng(self._seed, 0, t_seconds // JITTER_SECONDS).normal(0, habits.jitter_deg, 2)
+        jitter_deg = habits.jitter_deg * _jitter(self._seed, t_seconds // JITTER_SECONDS)
         step = self._target_at(t_seconds - habits.lag_seconds) + jitter_deg * self._per_degree - self._point
         self._point = self._point + step * min(1.0, reach_deg / max(self._degrees(step), 1e-9))
         return float(self._point[0]), float(self._point[1])
@@ -46,7 +47,7 @@ class Gaze:
         after_seconds, after = self._shown[1]
         if self._degrees(after - before) > FASTEST_PURSUIT_DEG_PER_SECOND * (after_seconds - before_seconds):
             return before
-        return before + (after - before) * (t_seconds - before_seconds) / (after_seconds - before_seconds)
+        return np.asarray(before + (after - before) * (t_seconds - before_seconds) / (after_seconds - before_seconds))
 
     def _degrees(self, step: Floats) -> float:
         return math.hypot(*(step / self._per_degree))
@@ -58,7 +59,7 @@ def blink_openness(t_seconds: float, habits: Habits, seed: int) -> float:
         return 1.0
     slot_seconds = 60 / habits.blinks_per_minute
     slot, into_seconds = divmod(t_seconds, slot_seconds)
-    start_seconds = _slot_rng(seed, 1, slot).uniform(0.25, 0.95) * (slot_seconds - BLINK_SECONDS[-1])
+    start_seconds = _blink_moment(seed, slot) * (slot_seconds - BLINK_SECONDS[-1])
     return float(np.interp(into_seconds - start_seconds, BLINK_SECONDS, BLINK_OPENNESS))
 
 
@@ -67,7 +68,7 @@ class Sway:
 
     def __init__(self, seed: int) -> None:
         rng = np.random.default_rng([seed, 2])
-        self._hz = np.exp(rng.uniform(*np.log(SWAY_HZ), (6, 4)))
+        self._hz = np.exp(rng.uniform(math.log(SLOWEST_SWAY_HZ), math.log(FASTEST_SWAY_HZ), (6, 4)))
         self._phases = rng.uniform(0, 2 * np.pi, (6, 4))
 
     def at(self, t_seconds: float, habits: Habits) -> Floats:
@@ -76,6 +77,12 @@ class Sway:
         return np.asarray(waves * habits.sway_mm * np.array([[1], [1 / 3]]))
 
 
-def _slot_rng(seed: int, purpose: int, slot: float) -> np.random.Generator:
-    """Chance that depends on the time alone, so that the frame rate does not change what the user does."""
-    return np.random.default_rng([seed, purpose, abs(int(slot))])
+# Chance depends on the slot of time alone, so that the frame rate does not change what the user does.
+@lru_cache(maxsize=8)
+def _jitter(seed: int, slot: float) -> Floats:
+    return np.random.default_rng([seed, 0, abs(int(slot))]).standard_normal(2)
+
+
+@lru_cache(maxsize=8)
+def _blink_moment(seed: int, slot: float) -> float:
+    return np.random.default_rng([seed, 1, abs(int(slot))]).uniform(0.25, 0.95)

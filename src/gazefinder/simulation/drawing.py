@@ -1,14 +1,12 @@
 """Puts people in the room and takes the picture."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from gazefinder.simulation import painting
-from gazefinder.simulation.eyes import Eye
+from gazefinder.simulation.eyes import Eyes
 from gazefinder.simulation.geometry import NECK_MM, Camera, Pose
 from gazefinder.simulation.settings import Looks, Scene
 from gazefinder.values import Floats, Image, Point
@@ -16,6 +14,7 @@ from gazefinder.values import Floats, Image, Point
 FINEST_PAINT_PX_PER_MM = 3.0
 GLARE_MM_PER_RADIAN = 18.0
 NOISE_OFFSETS = 1 << 16
+NOISE_REPEATS_AFTER = 300_007
 SHIRT = (112, 84, 62)
 
 
@@ -30,7 +29,7 @@ NECK_OUTLINE_MM = _mirrored([(48, -20), (50, 82), (38, 104), (15, 116)])
 
 class Posture(NamedTuple):
     head: Pose
-    eyes: Sequence[Eye]
+    eyes: Eyes
 
 
 class Figure:
@@ -51,8 +50,7 @@ class Figure:
             cv2.fillConvexPoly(frame, sixteenths_px, (colour * self._scene.light_level).tolist(), cv2.LINE_AA, shift=4)
         facing = camera.seen_by(head)
         self._head.draw(frame, facing)
-        for eye in posture.eyes:
-            eye.draw(frame, facing, self._looks, self._scene)
+        posture.eyes.draw(frame, facing, self._looks, self._scene)
         if self._glare:  # A reflection slides over the lens against the head's turn.
             slide_mm = -GLARE_MM_PER_RADIAN * head.turn[2] * (1, 1, 0)
             self._glare.draw(frame, facing.seen_by(Pose(np.eye(3), slide_mm)))
@@ -60,19 +58,18 @@ class Figure:
             layer.draw(frame, facing)
 
 
-@dataclass(slots=True)
 class Sensor:
     """Adds noise. Drawing fresh random numbers would take longer than all the rest, so it slides over one store."""
 
-    rng: np.random.Generator
-    _store: Image | None = None
-    _stored_for: tuple[int, float] | None = None
+    def __init__(self, rng: np.random.Generator, value_count: int, deviation: float) -> None:
+        self._rng = rng
+        grain = (rng.standard_normal(min(value_count, NOISE_REPEATS_AFTER), np.float32) * deviation).round()
+        # OpenCV adds and subtracts unsigned bytes several times faster than it adds signed ones to them.
+        self._stores = [
+            np.resize(part.clip(0, 255).astype(np.uint8), value_count + NOISE_OFFSETS) for part in (grain, -grain)
+        ]
 
-    def add_noise(self, frame: Image, deviation: float) -> Image:
-        if self._store is None or self._stored_for != (frame.size, deviation):
-            grain = self.rng.standard_normal(min(frame.size, 1 << 20) + 1, np.float32) * deviation
-            self._store = np.resize(grain.round().clip(-127, 127).astype(np.int8), frame.size + NOISE_OFFSETS)
-            self._stored_for = (frame.size, deviation)
-        start = self.rng.integers(NOISE_OFFSETS)
-        noise = self._store[start : start + frame.size].reshape(frame.shape)
-        return cv2.add(frame, noise, dst=frame, dtype=cv2.CV_8U)
+    def add_noise(self, frame: Image) -> None:
+        start = self._rng.integers(NOISE_OFFSETS)
+        up, down = (store[start : start + frame.size].reshape(frame.shape) for store in self._stores)
+        cv2.subtract(cv2.add(frame, up, dst=frame), down, dst=frame)

@@ -12,7 +12,7 @@ from gazefinder.values import Floats, Image
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in a head's millimetres."""
 TRACED_EVERY_MM = 4.0
-TRACING_STEPS = 7
+TRACING_STEPS = 6
 EXTENT_EVERY_MM = 5.0
 
 
@@ -69,7 +69,7 @@ class Layer:
 
     def draw(self, frame: Image, camera: Camera) -> None:
         """Rays are traced on a coarse grid, and the pixels between them are interpolated."""
-        area = frame_area(frame, camera.project(self.extent_mm))
+        area = _frame_area(frame, camera.project(self.extent_mm))
         if area is None:
             return
         rows, columns = area
@@ -104,7 +104,7 @@ class Layer:
         return x + z * slope_x, y + z * slope_y
 
 
-def frame_area(frame: Image, points_px: Floats) -> tuple[slice, slice] | None:
+def _frame_area(frame: Image, points_px: Floats) -> tuple[slice, slice] | None:
     """The rows and columns of the frame that the points span, if any."""
     left, top, width, height = cv2.boundingRect(points_px.astype(np.float32))
     right, bottom = min(left + width + 1, frame.shape[1]), min(top + height + 1, frame.shape[0])

@@ -8,7 +8,7 @@ import numpy as np
 from gazefinder.errors import InputError
 from gazefinder.simulation.behaviour import Gaze, Sway, blink_openness
 from gazefinder.simulation.drawing import Figure, Posture, Sensor
-from gazefinder.simulation.eyes import Eye
+from gazefinder.simulation.eyes import Eyes
 from gazefinder.simulation.geometry import Camera, Pose, angles_deg, on_screen_mm, seat_mm
 from gazefinder.simulation.painting import paint_room
 from gazefinder.simulation.settings import Habits, Looks, Scene, Triple
@@ -56,7 +56,7 @@ class SimulatedUser:
 
         self._seed, self._room_screen = seed, screen.or_typical()
         self._gaze, self._sway = Gaze(self._room_screen, seed), Sway(seed)
-        self._sensor = Sensor(np.random.default_rng(seed))
+        self._rng = np.random.default_rng(seed)
         self._start_seconds = self._last_seconds = math.nan
         self._shut_for_seconds, self._lids = 0.0, 1.0
         self._head_at = np.zeros((2, 3))
@@ -103,7 +103,8 @@ class SimulatedUser:
         if self.is_present:
             self._figure.draw(image, self._camera, posture)
             self._note_truth(posture)
-        return self._sensor.add_noise(image, self.scene.noise)
+        self._sensor.add_noise(image)
+        return image
 
     def _stage(self) -> tuple[Looks, Scene]:
         """All that the paint depends on."""
@@ -114,6 +115,7 @@ class SimulatedUser:
         self._camera = Camera.in_scene(self._room_screen, scene, self.frame_size_px)
         self._seat_mm = seat_mm(self._room_screen, scene)
         self._room = paint_room(scene, self.frame_size_px)
+        self._sensor = Sensor(self._rng, self._room.size, scene.noise)
         px_per_mm = self._camera.focal_px / self._seat_mm[2]
         self._figure = Figure(looks, scene, px_per_mm)
         self._passer_by = Figure(PASSER_BY, scene, px_per_mm * 0.6) if scene.passer_by else None
@@ -136,17 +138,17 @@ class SimulatedUser:
         self._head_at = resting + (self._head_at - resting) * math.exp(-step_seconds / HEAD_SETTLES_SECONDS)
         shift_mm, turn_deg = self._head_at + self._sway.at(t_seconds, self.habits)
         head = Pose.of_head(self._seat_mm + shift_mm, turn_deg)
-        return Posture(head, Eye.pair(self.looks, head.to_own(looked_at_mm), self.openness))
+        return Posture(head, Eyes.looking_at(head.to_own(looked_at_mm), self.looks, self.openness))
 
     def _passer_by_posture(self, t_seconds: float) -> Posture:
         across_mm = -600 * math.cos(2 * math.pi * t_seconds / PASSER_BY_RETURNS_SECONDS)
         camera = self._camera.pose
         own_mm = np.array([across_mm, -130, self._seat_mm[2] + PASSER_BY_BEHIND_MM])
         head = Pose(camera.turn, camera.origin_mm + camera.turn @ own_mm)
-        return Posture(head, Eye.pair(PASSER_BY, head.to_own(camera.origin_mm), 1.0))
+        return Posture(head, Eyes.looking_at(head.to_own(camera.origin_mm), PASSER_BY, 1.0))
 
     def _note_truth(self, posture: Posture) -> None:
-        self.eyes_px = self._camera.seen_by(posture.head).project(np.array([eye.iris_mm for eye in posture.eyes]))
+        self.eyes_px = self._camera.seen_by(posture.head).project(posture.eyes.irises_mm)
         turn = self._camera.pose.turn.T @ posture.head.turn
         roll = math.atan2(turn[1, 0], turn[0, 0])
         angles = np.degrees([math.asin(turn[2, 0]), math.atan2(turn[2, 1], turn[2, 2]), roll])
