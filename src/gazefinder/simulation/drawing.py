@@ -37,11 +37,11 @@ class Figure:
 
     def __init__(self, looks: Looks, scene: Scene, px_per_mm: float) -> None:
         self._looks, self._scene = looks, scene
-        brief = (looks, scene, float(np.clip(1.3 * px_per_mm, 0.3, FINEST_PAINT_PX_PER_MM)))
-        self._head = painting.paint_head(*brief)
+        paint_px_per_mm = float(np.clip(1.3 * px_per_mm, 0.3, FINEST_PAINT_PX_PER_MM))
+        self._head = painting.paint_head(looks, scene, paint_px_per_mm)
         self._body = [(SHOULDERS_MM, np.array(SHIRT)), (NECK_OUTLINE_MM, 0.68 * painting.skin_colour(looks))]
-        self._worn = painting.paint_worn(*brief)
-        self._glare = painting.paint_glare(*brief) if looks.glasses and looks.glare else None
+        self._worn = painting.paint_worn(looks, scene, paint_px_per_mm)
+        self._glare = painting.paint_glare(looks, paint_px_per_mm) if looks.glasses and looks.glare else None
 
     def draw(self, frame: Image, camera: Camera, posture: Posture) -> None:
         head = posture.head

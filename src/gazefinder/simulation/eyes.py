@@ -94,7 +94,7 @@ class Eyes:
         face += 0.85 * within(0.35 + 0.4 * middle - abs(below_upper_mm + 0.5)) * between_corners * (lash - face)
 
     def _lids(self, camera: Camera, slopes: tuple[Floats, Floats], looks: Looks) -> tuple[Floats, ...]:
-        """For each ray: the square of its place along the eye (1 at the corners); its distances from lids and crease."""
+        """Each ray's squared place along the eye (1 at the corners), and its distances from the lids and the crease."""
         from_x, from_y, from_z = _per_eye(camera.pose.origin_mm - self.centres_mm)
         run = -LIDS_FROM_CENTRE_MM - from_z
         x = flat_x = from_x + run * slopes[0]

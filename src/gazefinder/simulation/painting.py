@@ -78,20 +78,27 @@ def paint_worn(looks: Looks, scene: Scene, px_per_mm: float) -> list[Layer]:
         canvas.paint(np.maximum(canvas.within(1.1 - abs(in_lens_mm)), bars), (30, 28, 32))
         finish(canvas, LENS_Z_MM)
     if looks.mask:
-        canvas = Canvas((-100, -75, 100, 330), px_per_mm)
-        x, y = abs(canvas.x), canvas.y
-        for strap_mm in (11 - abs(y + 50), 13 - abs(y - 52 + x / 6), 13 - abs(y - 104 + x / 5)):
-            canvas.paint(canvas.within(strap_mm) * canvas.within(72 - x), (120, 84, 52))
-        canvas.paint(canvas.within(6 - x) * canvas.within(y + 58) * canvas.within(30 - y), (222, 218, 208))
-        canvas.paint(canvas.oval(0, 82, 78, 66), (222, 218, 208))
-        canvas.paint(canvas.oval(0, 82, 62, 52, 6), (196, 170, 120))
-        canvas.paint(canvas.within(17 - x) * canvas.within(y - 50), (150, 150, 150))
-        canvas.shade(1 + 0.25 * np.sin(y) * canvas.within(17 - x) * canvas.within(y - 50))
-        finish(canvas, -22)
+        finish(_mask(px_per_mm), -20)
     return layers
 
 
-def paint_glare(looks: Looks, scene: Scene, px_per_mm: float) -> Layer:
+def _mask(px_per_mm: float) -> Canvas:
+    """A mask alone is not enough to lose the face: it takes the headgear over the brows and the hose as well."""
+    canvas = Canvas((-96, -130, 150, 165), px_per_mm)
+    x, y = canvas.x, canvas.y
+    straps = canvas.within(30 - abs(y + 45)) + canvas.within(26 - abs(y - 42))
+    canvas.paint(straps * canvas.oval(0, -5, 88, 135), (120, 84, 52))
+    canvas.paint(canvas.oval(0, 80, 80, 65), (222, 218, 208))
+    canvas.paint(canvas.oval(0, 80, 68, 54, 6), (196, 170, 120))
+    over_head = canvas.within(11 - abs(x)) * canvas.within(97 - abs(y + 25))
+    loop = canvas.within(14 - abs(np.hypot(x - 66, y - 70) - 66)) * canvas.within(y - 70)
+    for hose, along_mm in ((over_head, y), (loop, 66 * np.arctan2(x - 66, y - 70))):
+        canvas.paint(hose, (150, 150, 150))
+        canvas.shade(1 + 0.3 * np.sin(0.7 * along_mm) * hose)
+    return canvas
+
+
+def paint_glare(looks: Looks, px_per_mm: float) -> Layer:
     """The screen's reflection in both lenses."""
     canvas = Canvas((-56, -12, 56, 12), px_per_mm)
     across_mm = abs(abs(canvas.x - 4) - looks.eye_distance_mm / 2)

@@ -42,7 +42,7 @@ class Looks:
     glare: float = 0.0
     """The opacity of the screen's reflection in the glasses, from 0 to 1."""
     mask: bool = False
-    """A ventilator mask over the nose and mouth, which hides the face from the face detector."""
+    """A ventilator mask with headgear and a hose, which leave only the eyes and defeat the face networks."""
     eyes: tuple[EyeState, EyeState] = ("normal", "normal")
 
     @classmethod
