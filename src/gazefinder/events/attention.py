@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from gazefinder.errors import InputError
 from gazefinder.events.regions import Region, RegionIndex
 from gazefinder.values import GazeSample, follows
 
@@ -18,6 +19,8 @@ class Attention:
     """
 
     def __init__(self, regions: Iterable[Region], *, switch_seconds: float = 0.5, absent_seconds: float = 2.0) -> None:
+        if not 0 < switch_seconds < math.inf:
+            raise InputError(f"the time to switch is {switch_seconds}; it must be above 0 seconds")
         self.region: Region | None = None
         self._index = RegionIndex(regions)
         self._memory_seconds = switch_seconds / math.log(2 / (1 - LEAD_TO_SWITCH))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from gazefinder.errors import InputError
 from gazefinder.events.regions import Region, RegionIndex
 from gazefinder.values import GazeSample, follows
 
@@ -42,6 +43,8 @@ class RegionWatcher:
     """
 
     def __init__(self, regions: Iterable[Region], *, dwell_seconds: float = DWELL_SECONDS) -> None:
+        if not 0 < dwell_seconds < math.inf:
+            raise InputError(f"the dwell time is {dwell_seconds}; it must be above 0 seconds")
         self._index = RegionIndex(regions)
         self._dwell_seconds = dwell_seconds
         self._visits: dict[Region, _Visit] = {}

@@ -1,0 +1,36 @@
+"""The events of a recording or a gaze file, as one table."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+
+from gazefinder.errors import InputError
+from gazefinder.events.analysis import EVENT_COLUMNS, detect_events, event_fields
+from gazefinder.events.regions import Region
+from gazefinder.events.visits import DWELL_SECONDS, detect_visits
+from gazefinder.outputs.recorded import Recording
+from gazefinder.tables import format_rows
+from gazefinder.values import Screen
+
+
+def event_table(
+    recording: Recording, screen: Screen | None, regions: Sequence[Region] = (), dwell_seconds: float = DWELL_SECONDS
+) -> str:
+    """CSV text in order of time. A region with a stimulus is watched only while that is shown."""
+    recording.check_times()
+    by_stimulus: dict[str | None, list[Region]] = defaultdict(list)
+    for region in regions:
+        by_stimulus[region.stimulus].append(region)
+    always = by_stimulus.pop(None, [])
+    if by_stimulus and not any(shown.name in by_stimulus for shown in recording.presentations):
+        raise InputError(
+            f"the regions name stimuli, such as {min(map(str, by_stimulus))!r}, and {recording.path} shows none of them"
+        )
+
+    found = list(detect_events(recording.gaze, screen, always, dwell_seconds=dwell_seconds))
+    for shown in recording.presentations:
+        if own := by_stimulus.get(shown.name):
+            gaze = recording.between(shown.start_seconds, shown.end_seconds)
+            found += detect_visits(gaze, own, dwell_seconds=dwell_seconds)
+    rows = sorted(map(event_fields, found), key=lambda fields: fields["t"])
+    return format_rows(chain([EVENT_COLUMNS], (map(fields.get, EVENT_COLUMNS) for fields in rows)))
