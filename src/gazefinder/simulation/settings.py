@@ -1,9 +1,11 @@
 """What can be set about the simulated user: looks, habits and the scene. Pairs of eyes are in picture order."""
 
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self, TypeAlias, get_args
 
 import numpy as np
+
+from gazefinder.errors import InputError
 
 Colour: TypeAlias = tuple[float, float, float]
 """Blue, green and red, from 0 to 255."""
@@ -18,6 +20,18 @@ IRIS_COLOURS: dict[str, Colour] = {
     "green": (78, 112, 92),
     "blue": (150, 122, 92),
 }
+
+
+def _check_ranges(settings: object, **ranges: tuple[float, float]) -> None:
+    for name, (least, most) in ranges.items():
+        value = getattr(settings, name)
+        if value is not None and not least <= value <= most:
+            raise InputError(f"the simulated user's {name} is {value}; it must be from {least} to {most}")
+
+
+def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"the simulated user's {name} cannot be {value!r}; choose from {', '.join(choices)}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +58,12 @@ class Looks:
     mask: bool = False
     """A ventilator mask with headgear and a hose, which leave only the eyes and defeat the face networks."""
     eyes: tuple[EyeState, EyeState] = ("normal", "normal")
+
+    def __post_init__(self) -> None:
+        _check_ranges(self, skin_tone=(0, 1), glare=(0, 1), face_width=(0.8, 1.15))
+        _check_ranges(self, eye_opening_mm=(2, 18), eye_width_mm=(20, 32), eye_distance_mm=(50, 75))
+        for state in self.eyes:
+            _check_choice("eyes", state, get_args(EyeState))
 
     @classmethod
     def random(cls, seed: int) -> Self:
@@ -79,6 +99,9 @@ class Habits:
     head_follows: float = 0.12
     """The share of each turn of the gaze that the head makes."""
 
+    def __post_init__(self) -> None:
+        _check_ranges(self, lag_seconds=(0, 5), blinks_per_minute=(0, 120), head_follows=(0, 1))
+
 
 @dataclass(frozen=True, slots=True)
 class Scene:
@@ -101,3 +124,7 @@ class Scene:
     """The sensor's standard deviation, in grey levels."""
     passer_by: bool = False
     """Someone else walks to and fro behind the user, facing the camera."""
+
+    def __post_init__(self) -> None:
+        _check_choice("camera", self.camera, get_args(CameraSide))
+        _check_ranges(self, field_of_view_deg=(5, 130), distance_mm=(150, 10_000), light_level=(0, 20), noise=(0, 100))

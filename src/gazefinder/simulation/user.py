@@ -44,6 +44,8 @@ class SimulatedUser:
     ) -> None:
         if not all(FRAME_SIDES_PX[0] <= side <= FRAME_SIDES_PX[1] for side in frame_size_px):
             raise InputError("a simulated frame's sides must be from {} to {} pixels".format(*FRAME_SIDES_PX))
+        if seed < 0:
+            raise InputError(f"the seed is {seed}; it must be 0 or more")
         self.screen, self.frame_size_px = screen, frame_size_px
         self.looks, self.habits, self.scene = looks or Looks(), habits or Habits(), scene or Scene()
         self.gaze: Point = (0.5, 0.5)
