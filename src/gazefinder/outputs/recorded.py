@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -71,11 +73,16 @@ class Recording:
     def picture_of(self, stimulus: str) -> Path | None:
         """The recording's copy of a stimulus, if it has one."""
         folder = self.path.resolve() / STIMULI_FOLDER
-        # Only the folder's own files: a recording from someone else must not pull other files into a report.
-        files = folder.iterdir() if folder.is_dir() and not folder.is_symlink() else ()
-        return next(
-            (file for file in files if file.name == stimulus and file.is_file() and not file.is_symlink()), None
-        )
+        with suppress(OSError, RuntimeError, ValueError):
+            picture = (folder / stimulus).resolve()
+            # Only the folder's own files: a recording from someone else must not pull other files into a report.
+            if picture.parent == folder and picture.is_file():
+                return picture
+        return None
+
+    def files(self) -> list[Path]:
+        """What must not be written over."""
+        return list(self.path.rglob("*")) if self.path.is_dir() else [self.path]
 
     def between(self, start_seconds: float, end_seconds: float) -> Gaze:
         """The samples from one time up to, but not at, another. The times must be in order: see `check_times`."""
@@ -179,3 +186,18 @@ def _presentation(row: Row) -> Presentation:
     if not (-10 < left < right < 10 and -10 < top < bottom < 10):
         raise row.error("the stimulus's box is not left, top, right and bottom in fractions of the screen")
     return Presentation(row.cells.get("name", ""), t_seconds, t_seconds, (left, top, right, bottom))
+
+
+def find_recordings(paths: Iterable[str | PathLike[str]]) -> list[Path]:
+    """The same paths, with a plain folder replaced by the recordings in it or, if it has none, by its gaze files."""
+    found = []
+    for path in map(Path, paths):
+        if not path.is_dir() or (path / ABOUT_FILE).exists():
+            found.append(path)
+            continue
+        inside = [about.parent for about in path.glob(f"*/{ABOUT_FILE}")]
+        inside = inside or [file for file in path.iterdir() if file.suffix.lower() in (".csv", ".jsonl")]
+        if not inside:
+            raise InputError(f"{path} holds no recording and no gaze file")
+        found += sorted(inside)
+    return found

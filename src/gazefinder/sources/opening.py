@@ -32,7 +32,7 @@ def open_source(spec: SourceSpec, *, need_targets: bool = False) -> Source:
         from gazefinder.sources.simulated import default_source
 
         return default_source()
-    camera = _camera_named_by(spec)
+    camera = camera_named_by(spec)
     path = Path(str(spec) if isinstance(spec, int) else spec)
     if camera is None:
         if not path.is_file():
@@ -53,10 +53,10 @@ def open_source(spec: SourceSpec, *, need_targets: bool = False) -> Source:
     return VideoSource(path)
 
 
-def _camera_named_by(spec: int | str | PathLike[str]) -> int | str | None:
-    """A camera's index or name, or None where `spec` means a file."""
+def camera_named_by(spec: int | str | PathLike[str]) -> int | str | None:
+    """A camera's index or name, or None where `spec` means a file or the simulated user."""
     if not isinstance(spec, str):
         return spec if isinstance(spec, int) else None
     if match := _CAMERA_INDEX.fullmatch(spec):
         return int(match[1])
-    return None if _FILE_NAME.search(spec) or Path(spec).exists() else spec
+    return None if spec == SIMULATED or _FILE_NAME.search(spec) or Path(spec).exists() else spec

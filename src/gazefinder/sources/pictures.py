@@ -1,14 +1,21 @@
 """Picture files."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gazefinder.errors import InputError
 from gazefinder.sources.source import Source
 from gazefinder.values import Frame, Image
+
+if TYPE_CHECKING:
+    import PIL.Image
 
 PICTURE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"})
 MAX_PIXELS = 80_000_000
@@ -19,29 +26,36 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() in PICTURE_SUFFIXES
 
 
-def read_picture(path: Path) -> Image:
-    """A picture, upright, as grey of 8 or 16 bits or as BGR of 8."""
+@contextmanager
+def open_picture(path: Path) -> Iterator[PIL.Image.Image]:
+    """A picture that is not decoded yet. Damage that shows inside the block is an `InputError`."""
     # Pillow, because OpenCV fills a truncated picture with grey and lets its decoders print to the terminal.
     import PIL.Image
-    import PIL.ImageOps
 
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+    with path.open("rb") as file:
         try:
             picture = PIL.Image.open(file, formats=_FORMATS)
             if picture.width * picture.height > MAX_PIXELS:
                 raise PIL.Image.DecompressionBombError
-            PIL.ImageOps.exif_transpose(picture, in_place=True)
-            if picture.mode.startswith("I"):
-                return np.asarray(picture).clip(0, 65535).astype(np.uint16)
-            if picture.mode in ("1", "L", "LA"):
-                return np.array(picture.convert("L"))
-            colour = picture if picture.mode == "RGB" else picture.convert("RGB")
-            pixels = np.frombuffer(bytearray(colour.tobytes("raw", "BGR")), np.uint8)
-            return pixels.reshape(colour.height, colour.width, 3)
+            yield picture
         except PIL.Image.DecompressionBombError:
             raise InputError(f"{path} has more than {MAX_PIXELS:,} pixels") from None
         except (OSError, SyntaxError, TypeError, ValueError) as error:
             raise InputError(f"{path} is not a picture, or is damaged or truncated") from error
+
+
+def read_picture(path: Path) -> Image:
+    """A picture, upright, as grey of 8 or 16 bits or as BGR of 8."""
+    from PIL.ImageOps import exif_transpose
+
+    with warnings.catch_warnings(action="ignore"), open_picture(path) as picture:
+        exif_transpose(picture, in_place=True)
+        if picture.mode.startswith("I"):
+            return np.asarray(picture).clip(0, 65535).astype(np.uint16)
+        if picture.mode in ("1", "L", "LA"):
+            return np.array(picture.convert("L"))
+        colour = picture if picture.mode == "RGB" else picture.convert("RGB")
+        return np.frombuffer(bytearray(colour.tobytes("raw", "BGR")), np.uint8).reshape(colour.height, colour.width, 3)
 
 
 class PictureSource(Source):

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
 from os import PathLike
@@ -16,6 +17,7 @@ from gazefinder.tables import format_rows
 from gazefinder.values import Frame, Image
 
 FRAME_LIST_NAME = "frames.csv"
+MAX_WAITING_FRAMES = 10
 ROWS_HELD_BACK = 2
 """The muxer keeps a frame until the next one comes, and the list must never name a frame that a kill would lose."""
 
@@ -65,7 +67,8 @@ class _VideoFile:
 class VideoRecorder:
     """Writes frames into a folder, as `camera-1.mkv` and `frames.csv` with their times and targets.
 
-    A change of picture size starts the next video. Frames with no image are left out.
+    A change of picture size starts the next video. Frames with no image are left out. Encoding has a thread of its
+    own, so a failure shows at a later `write` or at `close`.
     """
 
     def __init__(self, folder: str | PathLike[str]) -> None:
@@ -79,9 +82,32 @@ class VideoRecorder:
         self._held_rows: deque[str] = deque()
         self._video: _VideoFile | None = None
         self._video_count = 0
+        self._has_failed = False
+        self._encoder = ThreadPoolExecutor(1, "encoder")
+        self._waiting: deque[Future[None]] = deque()
 
     def write(self, frame: Frame) -> None:
-        if frame.image is None:
+        self._waiting.append(self._encoder.submit(self._encode, frame))
+        while self._waiting and (self._waiting[0].done() or len(self._waiting) > MAX_WAITING_FRAMES):
+            self._waiting.popleft().result()
+
+    def close(self) -> None:
+        self._encoder.shutdown()
+        try:
+            self._finish_video()
+            while self._waiting:
+                self._waiting.popleft().result()
+        finally:
+            self._list.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _encode(self, frame: Frame) -> None:
+        if frame.image is None or self._has_failed:
             return
         size_px = frame.image.shape[1], frame.image.shape[0]
         if self._video is None or self._video.size_px != size_px:
@@ -91,26 +117,15 @@ class VideoRecorder:
         row = self._video.path.name, self._video.frame_count, frame.t_seconds, *(frame.target or (math.nan, math.nan))
         try:
             self._video.write(frame.image, frame.t_seconds)
+            self._held_rows.append(format_rows([row]))
+            if len(self._held_rows) > ROWS_HELD_BACK:
+                self._list.append(self._held_rows.popleft())
         except OSError:
+            self._has_failed = True
             self._held_rows.clear()
             with suppress(OSError):
                 self._finish_video()
             raise
-        self._held_rows.append(format_rows([row]))
-        if len(self._held_rows) > ROWS_HELD_BACK:
-            self._list.append(self._held_rows.popleft())
-
-    def close(self) -> None:
-        try:
-            self._finish_video()
-        finally:
-            self._list.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def _finish_video(self) -> None:
         video, self._video = self._video, None

@@ -10,6 +10,12 @@ from gazefinder.errors import InputError
 from gazefinder.values import Frame
 
 
+def refuse_overwriting(output: str | PathLike[str], inputs: Iterable[Path]) -> None:
+    """Stop if writing to `output` would destroy one of the inputs."""
+    if Path(output).is_file() and any(file.exists() and file.samefile(output) for file in inputs):
+        raise InputError(f"{output} is an input; write to another file")
+
+
 class Source(ABC):
     """Frames in order. Use it in a `with` block, and iterate over it."""
 
@@ -30,8 +36,8 @@ class Source(ABC):
 
     def refuse_overwriting(self, output: str | PathLike[str]) -> None:
         """Stop if writing to `output` would destroy one of this source's own files."""
-        if Path(output).is_file() and any(Path(output).samefile(file) for file in self.files()):
-            raise InputError(f"{output} is an input; write to another file")
+        if Path(output).exists():
+            refuse_overwriting(output, self.files())
 
     def __enter__(self) -> Self:
         return self
