@@ -124,7 +124,7 @@ def test_a_mask_or_an_empty_seat_leaves_no_face_to_find():
 def test_a_passer_by_shows_a_second_face():
     user = still_user(scene=Scene(passer_by=True))
     user.leave()
-    first_px, later_px = (locate_eyes(user.frame(t, CENTRE)) for t in (1.0, 3.0))
+    _, first_px, later_px = (locate_eyes(user.frame(t, CENTRE)) for t in (0.0, 1.0, 3.0))
     assert first_px[0, 0] < 320 < later_px[0, 0]
 
 
