@@ -1,0 +1,83 @@
+"""Finding the point that the user wants, from looks at it under growing magnification.
+
+A webcam's error is mostly an offset that nearby places share. Magnifying moves the target and leaves the offset as it
+was, so a few looks tell the two apart: the estimate is the generalised least-squares fit to all of them.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gazefinder.calibration.offsets import NOISE_VARIANCE, miss_covariance
+from gazefinder.control.geometry import Box, Sizes
+from gazefinder.control.view import Lens
+from gazefinder.values import Point
+
+SPREAD_PER_MEAN_ERROR = math.sqrt(2 / math.pi)
+"""One axis's standard deviation, for a round normal error whose mean length is 1."""
+SPREADS_IN_VIEW = 2.5
+MIN_GAIN = 1.6
+MAX_STEPS = 6
+SETTLED_WITHIN = 0.6
+"""Of the lens's half height. A target further out shows that the error is worse than measured."""
+
+
+@dataclass(frozen=True)
+class Magnifier:
+    """The looks so far, and the lens through which the next one is taken. The first is at the plain screen."""
+
+    sizes: Sizes
+    frame: Box
+    target_px: float
+    looks: tuple[tuple[Point, Lens | None], ...] = ()
+
+    def after(self, gaze: Point) -> Magnifier:
+        return replace(self, looks=(*self.looks, (gaze, self.lens)))
+
+    @property
+    def point(self) -> Point:
+        return self._fit[0]
+
+    @property
+    def is_done(self) -> bool:
+        """Never before one magnified look, which is also the user's chance to cancel."""
+        last_lens = self.looks[-1][1]
+        if last_lens is None:
+            return False
+        is_central = math.dist(last_lens.show(self.point), self.frame.centre) <= SETTLED_WITHIN * self._half_side_px
+        return is_central and self._fit[1] / SPREAD_PER_MEAN_ERROR <= self.target_px / 2
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the looks wander and so are not at any one thing."""
+        return len(self.looks) > MAX_STEPS
+
+    @cached_property
+    def lens(self) -> Lens | None:
+        if not self.looks:
+            return None
+        last_lens = self.looks[-1][1]
+        power = self._half_side_px / (SPREADS_IN_VIEW * self._fit[1])
+        power = max(power, MIN_GAIN * (last_lens.power if last_lens else 1))
+        power = min(power, self._half_side_px / self.target_px)  # Closer still, the target would be past knowing.
+        return Lens(Box.around(self.point, self.frame.width / power, self.frame.height / power), self.frame)
+
+    @property
+    def _half_side_px(self) -> float:
+        return min(self.frame.width, self.frame.height) / 2
+
+    @cached_property
+    def _fit(self) -> tuple[Point, float]:
+        """The estimate and its standard deviation along one axis."""
+        places = np.array([self.sizes.to_fractions(gaze) for gaze, _ in self.looks])
+        seen = np.array([lens.look_through(gaze) if lens else gaze for gaze, lens in self.looks])
+        powers = np.array([lens.power if lens else 1.0 for _, lens in self.looks])
+        covariance = miss_covariance(places, places) + NOISE_VARIANCE * np.eye(len(places))
+        weights = powers * np.linalg.solve(covariance / covariance[0, 0], powers)
+        x, y = (weights @ seen / weights.sum()).tolist()
+        spread_px = SPREAD_PER_MEAN_ERROR * self.sizes.error_px / math.sqrt(weights.sum())
+        return self.sizes.screen.nearest((x, y)), spread_px

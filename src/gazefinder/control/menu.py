@@ -1,0 +1,96 @@
+"""Pages of buttons. Whatever does not fit a page goes onto a further one, so every size of button works."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from gazefinder.control.geometry import Box
+from gazefinder.control.mode import Context, Mode, Next
+from gazefinder.control.view import Button, Scene, Tone
+
+SLOTS_LOST_ON_A_SUBPAGE = 2
+"""Back takes one. The one that opened the page stays empty, so that a lingering gaze rests on nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A button that has no place yet. It either acts or opens a page of `children`."""
+
+    name: str
+    label: str
+    act: Callable[[], Next] = lambda: None
+    icon: str = ""
+    children: Sequence[Item] = ()
+    tone: Tone = "plain"
+    again: Literal["never", "slowly", "always", "steadily"] = "never"
+    undoes: bool = False
+    is_essential: bool = False
+    """It is among the last to be moved to a further page."""
+
+    @property
+    def names_below(self) -> frozenset[str]:
+        return frozenset(name for child in self.children for name in (child.name, *child.names_below))
+
+    def placed(self, box: Box, reach: Box) -> Button:
+        again = "always" if self.children else self.again
+        return Button(self.name, self.label, box, reach, self.icon, self.tone, again, self.undoes, self.names_below)
+
+
+class Buttons(Mode):
+    """Items at places of their own."""
+
+    min_reach_deg = 7.0
+    """With no close neighbour, a button can forgive far more drift than was measured."""
+
+    def __init__(self, context: Context, placed: Sequence[tuple[Item, Box]]) -> None:
+        self.context = context
+        self._items = {item.name: item for item, _ in placed}
+        sizes = context.sizes
+        min_side_px = min(self.min_reach_deg * sizes.degree_px, sizes.screen.height / 3)
+        self.scene = Scene(tuple(item.placed(box, sizes.reach(box, min_side_px)) for item, box in placed))
+
+    def take(self, button: Button) -> Next:
+        return self._items[button.name].act()
+
+
+class Menu(Buttons):
+    """Items on a panel of cells."""
+
+    min_reach_deg = 0.0
+    survives_an_offer = True
+
+    def __init__(
+        self, context: Context, items: Sequence[Item], cells: Sequence[Box], opened_at: tuple[Menu, Box] | None = None
+    ) -> None:
+        self._cells = cells
+        free = [cell for cell in cells if not (opened_at and cell == opened_at[1])]
+        placed = []
+        if opened_at:
+            placed.append((Item("back", "Back", lambda: opened_at[0], "back", tone="quiet", undoes=True), free.pop()))
+        super().__init__(context, [*zip(_fit(items, len(free)), free, strict=False), *placed])
+        panel = Box.between(cells[0].left, cells[0].top, cells[-1].right, cells[-1].bottom)
+        self.scene = replace(self.scene, panel=panel)
+
+    def take(self, button: Button) -> Next:
+        item = self._items[button.name]
+        if not item.children:
+            return item.act()
+        page = Menu(self.context, item.children, self._cells, (self, button.box))
+        page.timeout_seconds, page.spare_dwells = self.timeout_seconds, self.spare_dwells
+        page.scene = replace(page.scene, line=self.scene.line)
+        return page
+
+
+def two_rows(context: Context) -> list[Box]:
+    sizes = context.sizes
+    return sizes.cells(context.settings.bar_edge, min(sizes.columns, 8), 2, sizes.cell_px)
+
+
+def _fit(items: Sequence[Item], slots: int) -> list[Item]:
+    if len(items) <= slots:
+        return list(items)
+    kept = {item.name for item in sorted(items, key=lambda item: not item.is_essential)[: slots - 1]}
+    rest = [item for item in items if item.name not in kept]
+    return [*(item for item in items if item.name in kept), Item("more", "More", icon="more", children=rest)]

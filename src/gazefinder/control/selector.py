@@ -1,0 +1,97 @@
+"""Turns looks, long blinks and switch presses into selections."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gazefinder.control.look import Look
+from gazefinder.control.view import Button
+from gazefinder.values import Point
+
+SETTLE_SECONDS = 0.2
+"""After the screen changes, the eyes need this long to answer."""
+LINGER_SECONDS = 0.6
+"""Added to the dwell where the gaze has not moved since the last selection."""
+MAX_LINGERING_REPEATS = 4
+HOVER_SECONDS = 0.25
+"""A look on the border of two buttons must keep to one of them this long."""
+REPEAT_SECONDS = 0.2
+PRESS_LOOK_SECONDS = 0.15
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    """What the user is looking at. `point` is the centre of the look, before any correction."""
+
+    point: Point | None = None
+    button: Button | None = None
+    progress: float = 0.0
+    is_selected: bool = False
+
+
+class Selector:
+    def __init__(self, radius_px: float) -> None:
+        self.look = Look(radius_px)
+        self._settling_seconds = 0.0
+        self._hovered: Button | None = None
+        self._hovered_seconds = 0.0
+        self._taken = Focus()
+        """The last selection, for as long as the gaze stays on it."""
+        self._repeats = 0
+
+    def start_over(self) -> None:
+        """The screen has changed. Whatever now lies under the gaze was not chosen by it."""
+        if self.look.centre and self._taken.point is None:
+            self._taken = Focus(self.look.centre)
+        self.look.end()
+        self._settling_seconds = SETTLE_SECONDS
+
+    def see(self, point: Point, step_seconds: float) -> None:
+        self._settling_seconds -= step_seconds
+        self._hovered_seconds += step_seconds
+        if self._settling_seconds > 0:
+            return
+        self.look.add(point, step_seconds)
+        centre, taken = self.look.centre, self._taken.point
+        if centre and taken and self.look.is_steady and math.dist(centre, taken) > 1.5 * self.look.radius_px:
+            self._taken, self._repeats = Focus(), 0
+
+    @property
+    def is_lingering(self) -> bool:
+        return self._taken.point is not None
+
+    def focus(
+        self, point: Point, buttons: Sequence[Button], dwell_seconds: float, *, pressed: bool, aiming: bool
+    ) -> Focus:
+        """`point` is the look's corrected centre. While `aiming`, a place off the buttons can be selected too."""
+        button = next((button for button in buttons if button.reach.contains(point)), None)
+        if button is not self._hovered:
+            self._hovered, self._hovered_seconds = button, 0.0
+        centre = self.look.centre
+        if not self.look.is_steady or not (button or aiming):
+            return Focus(centre)
+        if pressed and self.look.seconds >= PRESS_LOOK_SECONDS:
+            return self._take(Focus(centre, button, 1.0, is_selected=True))
+        progress = self.look.seconds / self._needed_seconds(button, dwell_seconds)
+        if progress >= 1 and self._hovered_seconds >= min(HOVER_SECONDS, self.look.seconds):
+            return self._take(Focus(centre, button, 1.0, is_selected=True))
+        return Focus(centre, button, min(progress, 1.0))
+
+    def _needed_seconds(self, button: Button | None, dwell_seconds: float) -> float:
+        if button is None or not self.is_lingering:
+            return dwell_seconds
+        is_same = self._taken.button is not None and self._taken.button.name == button.name
+        if button.again == "steadily" and is_same:
+            return REPEAT_SECONDS
+        if button.again == "always" or (button.again == "slowly" and is_same and self._repeats < MAX_LINGERING_REPEATS):
+            return dwell_seconds + LINGER_SECONDS
+        return math.inf
+
+    def _take(self, focus: Focus) -> Focus:
+        self._repeats = self._repeats + 1 if self.is_lingering else 0
+        self._taken = focus
+        if focus.button and focus.button.again == "steadily":
+            self.look.seconds = 0.0
+        else:
+            self.start_over()
+        return focus

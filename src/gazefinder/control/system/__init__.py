@@ -1,0 +1,1 @@
+"""The operating system's side of control: real input, permissions, log-in and restarts."""

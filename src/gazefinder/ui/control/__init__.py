@@ -1,0 +1,1 @@
+"""The overlay and the running session of `gazefinder control`."""
