@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -143,6 +144,19 @@ def test_a_seed_fixes_the_frames():
 
     assert np.array_equal(frames(4), frames(4))
     assert not np.array_equal(frames(4), frames(5))
+
+
+@given(st.integers(0, 10**6), fractions, cameras, st.tuples(*[st.floats(-180, 180)] * 3), st.floats(-900, 900))
+def test_any_person_in_any_posture_can_be_drawn(person, glare, side, turn_deg, nearer_mm):
+    looks = replace(Looks.random(person), glasses=True, glare=glare)
+    scene = Scene(camera=side, head_turn_deg=turn_deg, head_shift_mm=(0, 0, -nearer_mm))
+    image = SimulatedUser(SCREEN, frame_size_px=(160, 120), looks=looks, scene=scene).frame(0, CENTRE)
+    assert (image.shape, image.dtype) == ((120, 160, 3), np.uint8)
+
+
+def test_glare_too_faint_to_see_changes_nothing():
+    clear, faint = (still_user(looks=Looks(glasses=True, glare=glare)).frame(0, CENTRE) for glare in (0, 1e-4))
+    assert np.array_equal(clear, faint)
 
 
 def test_light_and_noise_are_as_set():

@@ -70,11 +70,11 @@ class Layer:
     def draw(self, frame: Image, camera: Camera) -> None:
         """Rays are traced on a coarse grid, and the pixels between them are interpolated."""
         area = _frame_area(frame, camera.project(self.extent_mm))
-        if area is None:
+        if area is None or not len(self.extent_mm):
             return
         rows, columns = area
         width, height = columns.stop - columns.start, rows.stop - rows.start
-        step = max(1, round(TRACED_EVERY_MM * camera.px_per_mm))
+        step = min(max(1, round(TRACED_EVERY_MM * camera.px_per_mm)), width)
         # One more cell on each side, because resizing does not extrapolate.
         across, down = (
             span.start + (np.arange(-1, (span.stop - span.start) // step + 2) + 0.5) * step - 0.5
