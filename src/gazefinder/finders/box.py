@@ -27,7 +27,7 @@ def guide_box(image_shape: tuple[int, ...]) -> Box:
 
 def _view(image: Image, box: Box) -> View:
     """The box with a margin, which shows whether the face around the eyes kept still."""
-    wider = Box.around(*box.centre.tolist(), box.width + box.height / 2, box.height * 2)
+    wider = Box(box.left - box.height / 4, box.top - box.height / 2, box.width + box.height / 2, box.height * 2)
     return View.of_box(image, wider, max(max(box.width, box.height) / MAX_BOX_WIDTH_PX, 1))
 
 
@@ -78,6 +78,11 @@ class BoxFinder(BlinkFinder):
         return _view(image, self._box or guide_box(image.shape))
 
 
+def check_pause(seconds: float) -> None:
+    if not 0 < seconds <= MAX_PAUSE_SECONDS:
+        raise InputError(f"the pause is {seconds:g} s; it must be over 0 and at most {MAX_PAUSE_SECONDS:g}")
+
+
 class BoxStep(StrEnum):
     """What the user should be doing."""
 
@@ -93,8 +98,7 @@ class BoxSequence:
     """
 
     def __init__(self, pause_seconds: float = PAPER_PAUSE_SECONDS, box: Box | None = None) -> None:
-        if not 0 < pause_seconds <= MAX_PAUSE_SECONDS:
-            raise InputError(f"the pause is {pause_seconds} s; it must be over 0 and at most {MAX_PAUSE_SECONDS:.0f}")
+        check_pause(pause_seconds)
         self.pause_seconds, self._box = pause_seconds, box
         self.step = BoxStep.OPEN
         self.seconds_left = pause_seconds

@@ -1,11 +1,15 @@
 """What every way of finding the eyes takes and gives."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from gazefinder.errors import InputError
+from gazefinder.face.images import MAX_SIDE_PX
 from gazefinder.values import Floats, Image
 
 # An average face in eye distances: its width, and its extent above and below the eyes.
@@ -23,6 +27,13 @@ class Box(NamedTuple):
     @classmethod
     def around(cls, x: float, y: float, width: float, height: float) -> Self:
         return cls(x - width / 2, y - height / 2, width, height)
+
+    @classmethod
+    def parse(cls, text: object) -> Self:
+        numbers = split_numbers(text, 4)
+        if not numbers or min(numbers[2:]) < 8 or max(map(abs, numbers)) > MAX_SIDE_PX:
+            raise InputError(f"the box is {text!r}; write its left, top, width and height in pixels: 214,208,213,63")
+        return cls(*numbers)
 
     @property
     def centre(self) -> Floats:
@@ -79,16 +90,15 @@ class OneFrameFinder:
         """There is nothing to forget."""
 
 
-def find_eyes(finder: Finder, images: Iterable[Image]) -> Finding:
-    """Show consecutive frames to a finder until it has the eyes or they run out."""
-    finder.reset()
-    finding, count = Finding(reason="there is no picture"), 0
-    for image in images:
-        finding, count = finder.look(image), count + 1
-        if finding.eyes_px is not None:
-            break
-    return replace(finding, frames_read=count)
-
-
 def eye_distance(eyes_px: Floats) -> float:
     return float(np.linalg.norm(eyes_px[1] - eyes_px[0]))
+
+
+def split_numbers(text: object, count: int) -> list[float] | None:
+    """This many finite numbers from a list, or from text such as 50x40 or 10,0,40,30; None for anything else."""
+    parts = text if isinstance(text, list | tuple) else re.split(r"[\s,x×]+", str(text).strip().lower())
+    try:
+        numbers = [float(part) for part in parts]
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return numbers if len(numbers) == count and all(map(math.isfinite, numbers)) else None

@@ -1,0 +1,157 @@
+"""Follows the eyes from a finder's result by their look alone, so that no face network is needed."""
+
+import base64
+import math
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from gazefinder.face.images import Window, check_image, to_grey
+from gazefinder.face.patches import cut_patches
+from gazefinder.finders.difference import log_brightness
+from gazefinder.finders.protocol import eye_distance
+from gazefinder.finders.views import View
+from gazefinder.values import Floats, Image, Observation, Status, follows
+
+# The strip runs from the brows to below the eyes.
+STRIP_WIDTH, STRIP_HEIGHT, STRIP_EYE_DISTANCE, STRIP_EYE_ROW = 72, 32, 40, 19
+STRIP_EYES = np.array([[(STRIP_WIDTH - 1 + side * STRIP_EYE_DISTANCE) / 2, STRIP_EYE_ROW] for side in (-1, 1)])
+MIN_LIKENESS_FOLLOWING, MIN_LIKENESS_FINDING = 0.45, 0.6
+SCALES = (1.0, 0.87, 1.15, 0.75, 1.32)
+MAX_SCALE, MAX_ANGLE_RAD = 1.6, 0.6
+MAX_SEARCH_PIXELS = 250_000
+OPEN_ABOVE = 0.55
+EYE_WEIGHT = 0.2
+_DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3))
+
+
+class Template(NamedTuple):
+    """How one person's eyes and brows look, and where they were."""
+
+    strip: Image
+    width_share: float
+    """The strip's width over the frame's."""
+    angle_rad: float
+
+    @classmethod
+    def cut(cls, image: Image, eyes_px: Floats) -> Self:
+        step_px = eye_distance(eyes_px) / STRIP_EYE_DISTANCE
+        across, down = (eyes_px[1] - eyes_px[0]).tolist()
+        at_origin = Window(0, 0, step_px * STRIP_WIDTH, math.atan2(down, across))
+        x_px, y_px = (eyes_px - at_origin.to_picture(STRIP_EYES, STRIP_WIDTH, STRIP_HEIGHT))[0].tolist()
+        window = at_origin._replace(x_px=x_px, y_px=y_px)
+        return cls(_strip(image, window), window.width_px / image.shape[1], window.angle_rad)
+
+    def to_text(self) -> str:
+        return f"{self.width_share:.6f} {self.angle_rad:.6f} {base64.b64encode(self.strip.tobytes()).decode()}"
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        """Raises ValueError where the text is damaged."""
+        width_share, angle_rad, pixels = text.split()
+        if not (0.001 <= float(width_share) <= 10 and abs(float(angle_rad)) <= math.pi):
+            raise ValueError("the stored eyes have an impossible size or tilt")
+        strip = np.frombuffer(base64.b64decode(pixels), np.uint8).reshape(STRIP_HEIGHT, STRIP_WIDTH)
+        return cls(strip, float(width_share), float(angle_rad))
+
+
+def _strip(image: Image, window: Window) -> Image:
+    return View.of_window(image, window, STRIP_WIDTH, STRIP_HEIGHT).grey
+
+
+def _detail(grey: Image, span: int = 13) -> Floats:
+    """What is left of a picture without its lighting."""
+    brightness = log_brightness(grey).astype(np.float32)
+    return np.asarray(brightness - cv2.blur(brightness, (span, span)))
+
+
+def _iris_darkness(strip: Image) -> Floats:
+    """For each eye, how much darker than its socket the darkest round spot is. Shut lashes are too thin to count."""
+    solid = log_brightness(cv2.morphologyEx(strip, cv2.MORPH_CLOSE, _DISC))
+    darkness = []
+    for x, y in STRIP_EYES.astype(int):
+        socket = solid[y - 6 : y + 9, x - 11 : x + 13]
+        darkness.append(float(np.median(socket)) - int(solid[y - 4 : y + 4, x - 8 : x + 10].min()))
+    return np.maximum(darkness, 0)
+
+
+class EyeFollower:
+    """An observer for any model that reads eye patches. It knows no head pose."""
+
+    def __init__(self, template: Template) -> None:
+        self._template = template
+        self._open_darkness = np.maximum(_iris_darkness(template.strip), 4)
+        self._coarse = _detail(cv2.resize(template.strip, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 7)
+        detail = _detail(template.strip)
+        rows, columns = np.indices(detail.shape)
+        # The irises and lids move with the gaze, so they must have little say in where the face is.
+        in_eye = [np.hypot((columns - x) / 11, (rows - y) / 6) < 1 for x, y in STRIP_EYES]
+        self._weights = np.where(in_eye[0] | in_eye[1], EYE_WEIGHT, 1.0).ravel()
+        self._wanted = self._unit(detail)
+        # Gauss-Newton for shift, scale and turn, with the template's own gradients (Baker and Matthews' inverse form).
+        down, across = np.gradient(detail / max(np.linalg.norm(detail.ravel() * self._weights), 1e-6))
+        x, y = columns - (STRIP_WIDTH - 1) / 2, rows - (STRIP_HEIGHT - 1) / 2
+        motions = np.stack([across, down, across * x + down * y, down * x - across * y]).reshape(4, -1) * self._weights
+        self._solver = np.linalg.pinv(np.vstack([motions, self._wanted]).T)[:4]
+        self.reset()
+
+    def reset(self) -> None:
+        self._window: Window | None = None
+        self._t_seconds = math.nan
+
+    def observe(self, image: Image, t_seconds: float) -> Observation:
+        check_image(image)
+        size_px = image.shape[1], image.shape[0]
+        last = self._window if follows(self._t_seconds, t_seconds) else None
+        window = last and self._align(image, last, MIN_LIKENESS_FOLLOWING)
+        self._window = window = window or self._search(image)
+        self._t_seconds = t_seconds
+        if window is None:
+            return Observation(t_seconds, Status.NO_FACE, size_px)
+        eyes_px = window.to_picture(STRIP_EYES, STRIP_WIDTH, STRIP_HEIGHT)
+        if not np.all((eyes_px >= 0) & (eyes_px < size_px)):
+            return Observation(t_seconds, Status.NO_EYES, size_px)
+        openness = _iris_darkness(_strip(image, window)) / self._open_darkness
+        status = Status.OK if openness.max() > OPEN_ABOVE else Status.BLINK
+        return Observation(t_seconds, status, size_px, cut_patches(image, eyes_px), eyes_px, openness)
+
+    def _unit(self, detail: Floats) -> Floats:
+        weighted = detail.ravel() * self._weights
+        return np.asarray(weighted / max(np.linalg.norm(weighted), 1e-6))
+
+    def _align(self, image: Image, window: Window, min_likeness: float) -> Window | None:
+        """The nearby window that shows the template best, if that is well enough."""
+        for _ in range(12):
+            seen = self._unit(_detail(_strip(image, window)))
+            likeness = float(seen @ self._wanted)
+            shift_x, shift_y, growth, turn = (self._solver @ seen / -max(likeness, 0.5)).tolist()
+            centre = np.array([[(STRIP_WIDTH - 1) / 2 + shift_x, (STRIP_HEIGHT - 1) / 2 + shift_y]])
+            x_px, y_px = window.to_picture(centre, STRIP_WIDTH, STRIP_HEIGHT)[0].tolist()
+            window = Window(x_px, y_px, window.width_px * math.exp(growth), window.angle_rad + turn)
+            if math.hypot(shift_x, shift_y, 20 * growth, 20 * turn) < 0.03:
+                break
+        scale = window.width_px / (self._template.width_share * image.shape[1])
+        plausible = (
+            1 / MAX_SCALE < scale < MAX_SCALE and abs(window.angle_rad - self._template.angle_rad) < MAX_ANGLE_RAD
+        )
+        return window if plausible and likeness >= min_likeness else None
+
+    def _search(self, image: Image) -> Window | None:
+        """The best match in the whole frame, at several sizes."""
+        grey, matches = to_grey(image), []
+        height_px, width_px = grey.shape
+        for scale in SCALES:
+            strip_px = scale * self._template.width_share * width_px
+            step_px = strip_px / self._coarse.shape[1]
+            width, height = round(width_px / step_px), round(height_px / step_px)
+            if width < self._coarse.shape[1] or height < self._coarse.shape[0] or width * height > MAX_SEARCH_PIXELS:
+                continue
+            everything = Window((width_px - 1) / 2, (height_px - 1) / 2, width * step_px, self._template.angle_rad)
+            view = View.of_window(grey, everything, width, height)
+            scores = cv2.matchTemplate(_detail(view.grey, 7), self._coarse, cv2.TM_CCOEFF_NORMED)
+            _, score, _, corner = cv2.minMaxLoc(scores)
+            x_px, y_px = view.to_frame([np.add(corner, np.subtract(self._coarse.shape[::-1], 1) / 2)])[0].tolist()
+            matches.append((score, Window(x_px, y_px, strip_px, self._template.angle_rad)))
+        aligned = (self._align(image, window, MIN_LIKENESS_FINDING) for _, window in sorted(matches, reverse=True)[:2])
+        return next(filter(None, aligned), None)

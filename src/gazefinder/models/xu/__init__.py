@@ -1,0 +1,1 @@
+"""The network of Xu, Machin and Sheppard, "A Novel Approach to Real-time Non-intrusive Gaze Finding" (1998)."""
