@@ -5,6 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from gazefinder import calibrate
+from gazefinder.calibration.paths import TargetPath, zigzag
+from gazefinder.simulation.user import SimulatedUser
+from gazefinder.sources.simulated import DEFAULT_SCREEN, SimulatedSource
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -36,3 +41,11 @@ def run_cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def simulated_profile():
+    """The default simulated user's profile, from both zig-zags."""
+    path = TargetPath.joined([zigzag(16, 5), zigzag(14, 5, vertical=True)])
+    user = SimulatedUser(DEFAULT_SCREEN)
+    return calibrate(SimulatedSource(user, path.at, duration_seconds=path.duration_seconds, fps=15), DEFAULT_SCREEN)

@@ -7,7 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gazefinder.calibration.from_frames import calibrate as calibrate
+    from gazefinder.calibration.profile import Profile as Profile
+    from gazefinder.calibration.quality import Quality as Quality
+    from gazefinder.calibration.store import load_profile as load_profile
+    from gazefinder.calibration.store import save_profile as save_profile
     from gazefinder.errors import GazefinderError as GazefinderError
+    from gazefinder.evaluation import evaluate as evaluate
+    from gazefinder.tracker import Tracker as Tracker
+    from gazefinder.tracker import track as track
     from gazefinder.values import Frame as Frame
     from gazefinder.values import GazeSample as GazeSample
     from gazefinder.values import HeadPose as HeadPose
@@ -17,7 +25,13 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _NAMES_BY_MODULE = {
+    "calibration.from_frames": ("calibrate",),
+    "calibration.profile": ("Profile",),
+    "calibration.quality": ("Quality",),
+    "calibration.store": ("load_profile", "save_profile"),
     "errors": ("GazefinderError",),
+    "evaluation": ("evaluate",),
+    "tracker": ("Tracker", "track"),
     "values": ("Frame", "GazeSample", "HeadPose", "Screen", "Status"),
 }
 __all__ = [name for names in _NAMES_BY_MODULE.values() for name in names]

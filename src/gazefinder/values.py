@@ -151,8 +151,12 @@ class Observation:
     head: HeadPose | None = None
     landmarks_px: Floats | None = None
     """Points of the face mesh, (points, 3)."""
-    eye_measures: Floats | None = None
-    """What the iris network makes of each patch, (eyes, measures)."""
+    eye_geometry_mm: Floats | None = None
+    """Where each iris and lid is in the face, (eyes, `face.eyes.Geometry`)."""
+    eye_activations: Floats | None = None
+    """The iris network's inner view of each eye, (eyes, activations)."""
+    measured_patches: NDArray[np.uint8] | None = None
+    """The patches that geometry and activations come from, where those are older than `eye_patches`."""
 
 
 class Observer(Protocol):

@@ -9,7 +9,7 @@ from gazefinder import archive
 from gazefinder.errors import ProfileError
 from gazefinder.values import HeadPose, Observation, Point, Status
 
-ARRAY_FIELDS = ("eye_patches", "eyes_px", "openness", "landmarks_px", "eye_measures")
+ARRAY_FIELDS = ("eye_patches", "eyes_px", "openness", "landmarks_px", "eye_geometry_mm", "eye_activations")
 
 
 class Example(NamedTuple):

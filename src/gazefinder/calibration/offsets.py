@@ -16,7 +16,7 @@ SHARED_VARIANCE, LOCAL_VARIANCE, NOISE_VARIANCE = 1.0, 0.5, 0.25
 NEIGHBOURHOOD = 0.25
 
 
-def _covariance(first: Floats, second: Floats) -> Floats:
+def miss_covariance(first: Floats, second: Floats) -> Floats:
     squared_distances = np.sum((first[:, None] - second[None]) ** 2, axis=-1)
     return np.asarray(SHARED_VARIANCE + LOCAL_VARIANCE * np.exp(-squared_distances / (2 * NEIGHBOURHOOD**2)))
 
@@ -43,7 +43,7 @@ class OffsetTable:
     @cached_property
     def _offsets(self) -> Floats:
         estimates, misses = self.pairs[:, :2], self.pairs[:, 2:] - self.pairs[:, :2]
-        weights = np.linalg.solve(_covariance(estimates, estimates) + NOISE_VARIANCE * np.eye(len(misses)), misses)
+        weights = np.linalg.solve(miss_covariance(estimates, estimates) + NOISE_VARIANCE * np.eye(len(misses)), misses)
         centres = (np.arange(CELLS) + 0.5) / CELLS
         cells = np.stack(np.meshgrid(centres, centres), axis=-1).reshape(-1, 2)
-        return np.reshape(_covariance(cells, estimates) @ weights, (CELLS, CELLS, 2))
+        return np.reshape(miss_covariance(cells, estimates) @ weights, (CELLS, CELLS, 2))

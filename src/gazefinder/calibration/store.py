@@ -47,7 +47,7 @@ def _existing_path(name_or_path: NameOrPath) -> Path:
     return path
 
 
-def _refuse_other_file(path: Path) -> None:
+def refuse_other_file(path: Path) -> None:
     """A slip in --profile must not cost the user a video or a table. A damaged profile still starts as one."""
     if path.exists() and path.suffix != SUFFIX:
         with path.open("rb") as file:
@@ -59,7 +59,7 @@ def _refuse_other_file(path: Path) -> None:
 def delete_profile(name_or_path: NameOrPath) -> None:
     """Deletes a profile with every copy of it, since they hold pictures of the eyes."""
     path = _existing_path(name_or_path)
-    _refuse_other_file(path)
+    refuse_other_file(path)
     for copy in (*path.parent.glob(f".{glob.escape(path.name)}.*.partial"), previous_path(path), path):
         copy.unlink(missing_ok=True)
 
@@ -67,7 +67,7 @@ def delete_profile(name_or_path: NameOrPath) -> None:
 def save_profile(profile: Profile, name_or_path: NameOrPath) -> Path:
     """Writes the profile for its owner alone, and keeps the one that it replaces beside it."""
     path = profile_path(name_or_path)
-    _refuse_other_file(path)
+    refuse_other_file(path)
     figures = asdict(profile.quality)
     arrays = {
         "misses": figures.pop("misses"),

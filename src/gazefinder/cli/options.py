@@ -22,6 +22,9 @@ ScreenMmOption = Annotated[
     str | None, typer.Option("--screen-mm", metavar="WxH", help="The screen in millimetres: 527x296.")
 ]
 DistanceOption = Annotated[float | None, typer.Option("--distance-mm", help="From the eyes to the screen.")]
+MonitorOption = Annotated[
+    str | None, typer.Option("--monitor", metavar="NUMBER_OR_NAME", help="The monitor to use, counted from 1.")
+]
 
 DEFAULT_SOURCE = "0"
 DEFAULT_PROFILE = "default"

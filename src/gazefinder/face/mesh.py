@@ -10,10 +10,12 @@ from gazefinder.face.runtime import Network
 from gazefinder.values import Floats, Image
 
 SIDE = 192
+POINT_COUNT = 468
 MARGIN = 1.5
 MIN_PRESENCE_LOGIT = 0.0
 EYE_CORNERS = np.array([[33, 133], [263, 362]])
 """For each eye in picture order, the outer and the inner corner."""
+UPPER_LIDS = np.array([[158, 159, 160], [385, 386, 387]])
 
 
 def face_window(mesh_px: Floats) -> Window:

@@ -1,6 +1,7 @@
 """Runs Google's face networks on LiteRT."""
 
 import os
+import struct
 import sys
 import threading
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
+from flatbuffers.table import Table
 
 from gazefinder.errors import SetupError
 from gazefinder.values import Floats, Image
@@ -32,16 +34,29 @@ def _native_stderr_muted() -> Iterator[None]:
             os.close(stderr)
 
 
+def _with_outputs(content: bytes, tensors: tuple[int, ...]) -> bytes:
+    """A network file whose graph also gives these tensors. Asking LiteRT to keep them turns its fast kernels off."""
+    subgraphs_slot = outputs_slot = 8  # The third field of the schema's Model, and of its SubGraph.
+    model = Table(content, struct.unpack_from("<I", content)[0])
+    graph = Table(content, model.Indirect(model.Vector(model.Offset(subgraphs_slot))))
+    field = graph.Offset(outputs_slot)
+    outputs = (*struct.unpack_from(f"<{graph.VectorLen(field)}i", content, graph.Vector(field)), *tensors)
+    edited = bytearray(content) + bytes(-len(content) % 4)
+    struct.pack_into("<I", edited, graph.Pos + field, len(edited) - graph.Pos - field)
+    return bytes(edited + struct.pack(f"<I{len(outputs)}i", len(outputs), *outputs))
+
+
 class Network:
     """One network on one thread: these are too small to gain from more."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, inner_tensors: tuple[int, ...] = ()) -> None:
         path = Path(os.environ.get("GAZEFINDER_NETWORKS") or Path(__file__).with_name("networks"), f"{name}.tflite")
         try:
             with _native_stderr_muted():
-                self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
+                content = _with_outputs(path.read_bytes(), inner_tensors)
+                self._interpreter = Interpreter(model_content=content, num_threads=1)
                 self._interpreter.allocate_tensors()
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, TypeError, struct.error) as error:
             raise SetupError(f"cannot load {path}; install gazefinder again, or check GAZEFINDER_NETWORKS") from error
         self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
         self._outputs = [details["index"] for details in self._interpreter.get_output_details()]
