@@ -1,12 +1,23 @@
 """gazefinder calibrate"""
 
+from __future__ import annotations
+
 import json
-from typing import Annotated, Any
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gazefinder.cli import options
-from gazefinder.errors import InputError
+from gazefinder.errors import CalibrationError, InputError, ProfileError
+
+if TYPE_CHECKING:
+    from gazefinder.calibration.profile import Profile
+
+LIVE = "Live only. "
+MuteOption = Annotated[bool, typer.Option("--mute", help="Show the prompts without speaking them.")]
 
 
 def parse_settings(pairs: list[str]) -> dict[str, Any]:
@@ -23,31 +34,111 @@ def parse_settings(pairs: list[str]) -> dict[str, Any]:
     return settings
 
 
+def _earlier_profile(name_or_path: str, *, needed: bool, may_be_unreadable: bool) -> Profile | None:
+    from gazefinder.calibration.store import load_profile, profile_path
+
+    path = profile_path(name_or_path)
+    if not needed and not (path.is_file() and path.stat().st_size):
+        return None
+    try:
+        return load_profile(name_or_path)
+    except ProfileError as error:
+        if needed:
+            raise
+        if may_be_unreadable:
+            return None
+        raise ProfileError(f"{error}; --fresh replaces it") from error
+
+
 def calibrate(
     source: options.SourceOption = options.DEFAULT_SOURCE,
     profile: options.ProfileOption = options.DEFAULT_PROFILE,
     screen: options.ScreenOption = None,
     screen_mm: options.ScreenMmOption = None,
     distance_mm: options.DistanceOption = None,
-    model: Annotated[str, typer.Option(help="The gaze model: default or xu.")] = "default",
-    finder: Annotated[str, typer.Option(help="How the eyes are found; see 'locate --help'.")] = "landmarks",
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="The gaze model: default or xu.")] = None,
+    finder: Annotated[
+        str | None, typer.Option(metavar="NAME", help="How the eyes are found: landmarks, or a method of 'locate'.")
+    ] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of the model or the finder.")
     ] = None,
+    routine: Annotated[
+        str, typer.Option(metavar="NAME", help=LIVE + "zigzag; 5, 9 or 13 still points; or paper, for its four runs.")
+    ] = "zigzag",
+    head_movement: Annotated[bool, typer.Option(help=LIVE + "Include the stretch of moving the head.")] = True,
+    touch_up: Annotated[bool, typer.Option("--touch-up", help=LIVE + "Correct the profile's drift in 5 s.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help=LIVE + "Do not add to the profile's earlier frames.")] = False,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help=LIVE + "Keep the video and its frame list, for a replay.")
+    ] = None,
+    monitor: options.MonitorOption = None,
+    mute: MuteOption = False,
 ) -> None:
-    """Make a profile from a frame list with targets."""
-    from gazefinder.calibration import from_frames, store
-    from gazefinder.cli.progress import with_progress
+    """Make a profile: live from a camera or the simulated user, or from a frame list with targets."""
+    from gazefinder.calibration import store
+    from gazefinder.calibration.methods import Method
+    from gazefinder.sources.opening import SIMULATED, camera_named_by
 
     path = store.profile_path(profile)
-    fitted = from_frames.calibrate(
-        source,
-        options.parse_screen(screen, screen_mm, distance_mm),
-        model=model,
-        finder=finder,
-        settings=parse_settings(settings or []),
-        progress=with_progress,
-    )
-    store.save_profile(fitted, path)
-    print(fitted.quality.summary())
-    print(f"Saved {path}")
+    store.refuse_other_file(path)
+    method = Method((model or "default").lower(), (finder or "landmarks").lower(), parse_settings(settings or []))
+
+    if source != SIMULATED and camera_named_by(source) is None:
+        from gazefinder.calibration import from_frames
+        from gazefinder.cli.progress import with_progress
+
+        if touch_up or record or monitor or routine != "zigzag" or not head_movement:
+            raise InputError("--touch-up, --record, --routine, --no-head-movement and --monitor need a live source")
+        fitted = from_frames.calibrate(
+            source,
+            options.parse_screen(screen, screen_mm, distance_mm),
+            model=method.model,
+            finder=method.finder,
+            settings=method.settings,
+            progress=with_progress,
+        )
+        store.save_profile(fitted, path)
+        print(fitted.quality.summary(), f"Saved {path}", sep="\n")
+        return
+
+    from gazefinder.extras import require_extra
+
+    require_extra("desktop")
+    from gazefinder.calibration.live.plan import Plan
+    from gazefinder.calibration.live.session import calibration_flow
+    from gazefinder.outputs.recording import refuse_used_folder
+    from gazefinder.ui import desktop, speech
+    from gazefinder.ui.calibration import TITLE
+    from gazefinder.ui.feed import Feed
+    from gazefinder.ui.window import run_flow
+
+    names_method = bool(model or finder or settings)
+    if touch_up and (names_method or record or fresh or routine != "zigzag"):
+        raise InputError("--touch-up goes with none of --model, --finder, --set, --routine, --fresh and --record")
+    plan = Plan(routine.lower(), head_movement, method if names_method or fresh else None, not fresh, record)
+    if record:
+        refuse_used_folder(record)
+    earlier = _earlier_profile(profile, needed=touch_up, may_be_unreadable=fresh)
+    named = options.parse_screen(screen, None, None) if screen else None
+    chosen = desktop.choose_monitor(monitor, like=named or (earlier.screen if earlier else None))
+    known = desktop.screen_of(chosen)
+    with suppress(ProfileError):
+        known = desktop.screen_for(chosen, earlier) if earlier else known
+    if named and named.size_px not in (known.size_px, (chosen.size().width(), chosen.size().height())):
+        print("The monitor has {}x{} pixels, so --screen is not used.".format(*known.size_px), file=sys.stderr)
+    here = options.parse_screen(None, screen_mm, distance_mm, known)
+    if source == SIMULATED:  # Its seat is known exactly.
+        here = here.or_typical()
+    if touch_up and earlier:
+        earlier.check_screen(here)
+    if not mute and (problem := speech.speech_problem()):
+        print(f"Note: {problem}.", file=sys.stderr)
+
+    feed = Feed(source, chosen, here)
+    outcome = run_flow(TITLE, calibration_flow(here, earlier, plan, touch_up=touch_up), feed, speaks=not mute)
+    if outcome is None:
+        raise CalibrationError("the calibration was stopped; nothing was changed")
+    print(f"Simulated user. {outcome.message}" if source == SIMULATED else outcome.message)
+    if outcome.profile is not earlier:
+        print(f"Saved {store.save_profile(outcome.profile, path)}")

@@ -4,6 +4,7 @@ import ctypes
 import os
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
 
@@ -11,7 +12,8 @@ from PySide6.QtCore import QLibraryInfo, QMessageLogContext, QPointF, QTimer, Qt
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication, QWidget
 
-from gazefinder.errors import InputError, SetupError
+from gazefinder.calibration.profile import Profile
+from gazefinder.errors import InputError, ProfileError, SetupError
 from gazefinder.values import Point, Screen
 
 # Projectors, televisions and virtual machines report sizes such as 0x0 or 16x9 mm.
@@ -49,8 +51,11 @@ def _exit_if_fatal(kind: QtMsgType, _context: QMessageLogContext, message: str) 
         os._exit(1)
 
 
-def run_application() -> None:
-    """Run until the application quits. An exception in a slot, or Ctrl-C, ends the run and is raised here."""
+def run_application(takes_interrupt: Callable[[], bool] = lambda: False) -> None:
+    """Run until the application quits.
+
+    An exception in a slot ends the run and is raised here. So is Ctrl-C, unless `takes_interrupt` has a use for it.
+    """
     app = application()
     failures: list[BaseException] = []
 
@@ -58,15 +63,16 @@ def run_application() -> None:
         failures.append(failure)
         app.exit(1)
 
+    def interrupt(number: int, _frame: object) -> None:
+        if number != signal.SIGINT or not takes_interrupt():
+            stop(KeyboardInterrupt, KeyboardInterrupt(), None)
+
     # Python handles signals only while it runs, so something must wake it.
     waker = QTimer(interval=200)
     waker.timeout.connect(lambda: None)
     waker.start()
     usual_hook, sys.excepthook = sys.excepthook, stop
-    usual_handlers = {
-        number: signal.signal(number, lambda *_: stop(KeyboardInterrupt, KeyboardInterrupt(), None))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
+    usual_handlers = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         app.exec()
     finally:
@@ -102,6 +108,27 @@ def screen_of(monitor: QScreen) -> Screen:
     if PLAUSIBLE_MM_PER_PX[0] < across < PLAUSIBLE_MM_PER_PX[1] and abs(down / across - 1) < MAX_PIXEL_SKEW:
         return Screen(width_px, height_px, round(width_mm, 1), round(height_mm, 1))
     return Screen(width_px, height_px)
+
+
+def screen_for(monitor: QScreen, profile: Profile) -> Screen:
+    """The monitor, with the size and distance that its profile was given. Raises ProfileError if it is another's."""
+    screen, known = screen_of(monitor), profile.screen
+    profile.check_screen(screen)
+    width_mm, height_mm = known.size_mm or (screen.width_mm, screen.height_mm)
+    return Screen(screen.width_px, screen.height_px, width_mm, height_mm, known.distance_mm)
+
+
+def monitor_for(profile: Profile, wanted: str | None = None) -> tuple[QScreen, Screen]:
+    """The monitor to use a profile on, and its screen."""
+    monitor = choose_monitor(wanted, profile.screen)
+    try:
+        return monitor, screen_for(monitor, profile)
+    except ProfileError as error:
+        if screen_of(monitor).size_px != profile.screen.size_px:
+            raise
+        # It may be another monitor, or the same one, whose wrong size the user mended with --screen-mm.
+        print(f"Note: {error} if it is not the same one.", file=sys.stderr)
+        return monitor, profile.screen
 
 
 def to_desktop(monitor: QScreen, point: Point) -> QPointF:

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QGuiApplication, QImage, QScreen
 
+from gazefinder.calibration.live.actor import Actor
 from gazefinder.simulation.user import SimulatedUser
 from gazefinder.sources.simulated import SimulatedSource
 from gazefinder.ui import theme
@@ -17,12 +18,11 @@ GLANCE_SIDE = 0.14
 SEARCH_EVERY_SECONDS = 0.2
 
 
-class SimulatedViewer:
+class SimulatedViewer(Actor):
     """Always the same person, who looks at `point`."""
 
     def __init__(self, monitor: QScreen, screen: Screen) -> None:
-        self.point: Point = (0.5, 0.5)
-        self.user = SimulatedUser(screen)
+        super().__init__(SimulatedUser(screen))
         self.source = SimulatedSource(self.user, lambda _t_seconds: self.point, live=True)
         self._monitor = monitor
         self._searched_seconds = -math.inf
