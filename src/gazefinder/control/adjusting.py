@@ -62,15 +62,18 @@ class Trial(Buttons):
     """New settings last only if the user can work them well enough to say so. Until then nothing is saved."""
 
     waits_while_read = False
-    spare_dwells = math.inf
 
     def __init__(self, context: Context, earlier: Settings) -> None:
         self._fallback = earlier
         sizes, edge = context.sizes, context.settings.bar_edge
-        items = [Item("undo", "Undo", self._undo, "back", undoes=True), Item("keep", "Keep", self._keep, "keep")]
+        items = [
+            Item("undo", "Undo", self._undo, "back", undoes=True),
+            Item("keep", "Keep", self._keep, "keep", needs_press=True),
+        ]
         places = sizes.screen.width * 0.3, sizes.screen.width * 0.7
         boxes = [sizes.at_edge(edge, x, sizes.cell_px, sizes.bar_height_px) for x in places]
         super().__init__(context, list(zip(items, boxes, strict=True)))
+        self.scene = replace(self.scene, notice_down=0.3 if edge == "top" else 0.7)
         self.advance(0)
 
     def advance(self, elapsed_seconds: float) -> Next:

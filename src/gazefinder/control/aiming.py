@@ -13,7 +13,8 @@ from gazefinder.values import GazeSample, HeadPose, Point
 
 Then: TypeAlias = Callable[[Point], Next]
 
-PATIENCE_SECONDS = 6.0
+PATIENCE_SECONDS = 2.0
+NOTICE_SECONDS = 1.2
 TURN_GAIN = 1.5
 """Degrees that the mark moves over the lens for each degree that the head turns."""
 HEAD_SMOOTHING = 0.3
@@ -24,7 +25,6 @@ class Aim(Buttons):
 
     is_aiming = True
     waits_while_read = False
-    spare_dwells = float("inf")
 
     def __init__(
         self, context: Context, notice: str, then: Then, pin: Point | None = None, magnifier: Magnifier | None = None
@@ -36,9 +36,11 @@ class Aim(Buttons):
         cancel = Item("cancel", "Cancel", lambda: Go.BAR, "close", undoes=True)
         box = Box.around((screen.right - cell_px / 2, screen.centre[1]), cell_px, cell_px)
         super().__init__(context, [(cancel, box)] if lens else [])
-        self.scene = replace(self.scene, lens=lens, pin=pin)
+        doubt_px = 0 if lens else 1.25 * context.sizes.error_px
+        notice_down = 0.04 if context.settings.bar_edge == "top" else 0.96  # Where the eyes are.
+        self.scene = replace(self.scene, lens=lens, pin=pin, doubt_px=doubt_px, notice_down=notice_down)
         self.notice, self._then = "" if lens else notice, then
-        self.timeout_seconds = PATIENCE_SECONDS + 2 * context.settings.dwell_seconds
+        self.timeout_seconds = PATIENCE_SECONDS + (3 if lens else 5) * context.settings.dwell_seconds
 
     def mark(self, gaze: Point) -> Point | None:
         if not self.context.sizes.in_sight.contains(gaze):
@@ -46,13 +48,18 @@ class Aim(Buttons):
         point, lens = self._magnifier.after(gaze).point, self.scene.lens
         return lens.frame.nearest(lens.show(point)) if lens else point
 
+    def advance(self, elapsed_seconds: float) -> Next:
+        if elapsed_seconds > NOTICE_SECONDS and not self.scene.lens:
+            self.notice = ""  # It may hide the target.
+        return super().advance(elapsed_seconds)
+
     def take_point(self, gaze: Point) -> Next:
         magnifier, lens = self._magnifier.after(gaze), self.scene.lens
         if lens and magnifier.is_done:
             if self.context.settings.head_tuning:
                 return Nudge(self.context, self._then, self._magnifier, lens, magnifier.point)
             return self._then(magnifier.point)
-        return Go.BAR if magnifier.is_lost else Aim(self.context, "", self._then, self.scene.pin, magnifier)
+        return Go.HOME if magnifier.is_lost else Aim(self.context, "", self._then, self.scene.pin, magnifier)
 
 
 class Place(Aim):
@@ -70,7 +77,7 @@ class Nudge(Aim):
     def __init__(self, context: Context, then: Then, magnifier: Magnifier, lens: Lens, start: Point) -> None:
         super().__init__(context, "", then, magnifier=magnifier)
         self.notice = "Turn your head to move the mark, then hold still"
-        self.timeout_seconds *= 2
+        self.timeout_seconds *= 4
         self._lens, self._start = lens, lens.show(start)
         self._neutral: HeadPose | None = None
         self._turn_deg = 0.0, 0.0

@@ -10,7 +10,7 @@ from gazefinder.control.commands import Click, Command, Move, SoundAlarm
 from gazefinder.control.geometry import Sizes
 from gazefinder.control.mode import Context, Go, Mode, Next
 from gazefinder.control.resting import OFFER_AFTER_SECONDS, Offer, Tab, home
-from gazefinder.control.selector import LINGER_SECONDS, Focus, Selector
+from gazefinder.control.selector import LINGER_SECONDS, Focus, Rules, Selector
 from gazefinder.control.settings import Settings
 from gazefinder.control.takeover import MouseWatch
 from gazefinder.control.view import View
@@ -28,6 +28,7 @@ REPEATED_OFFER_SECONDS = 30.0
 UNSEEN_SECONDS = 1.5
 HEAD_STEADINESS = 0.35
 MIN_GROWTH = 1.25
+STUCK_NOTICE = "To choose this, look away and back"
 TROUBLES = {
     Status.NO_FACE: "The camera cannot see your face",
     Status.NO_EYES: "The camera cannot see your eyes",
@@ -54,7 +55,7 @@ class Controller:
     @property
     def view(self) -> View:
         context, mode = self.context, self._mode
-        notice = mode.notice
+        notice = mode.notice or (STUCK_NOTICE if self._focus.is_stuck and mode.scene.panel else "")
         if self._now - self._seen_at > UNSEEN_SECONDS:
             is_resting = context.is_paused or context.mouse_has_control
             notice = notice if is_resting and self._trouble != Status.NO_CAMERA else TROUBLES[self._trouble]
@@ -93,6 +94,7 @@ class Controller:
         """Start afresh with another calibration or monitor."""
         self.context.measured, self._drift = sizes, DriftCorrector()
         self._go(Go.HOME, by_choice=False)
+        self._mode_since = math.nan
 
     def _commands(self) -> list[Command]:
         commands, self.context.commands = self.context.commands, []
@@ -173,9 +175,8 @@ class Controller:
         sizes = self.context.measured
         point = centre if mode.is_steered else sizes.to_px(self._drift.correct(sizes.to_fractions(centre)))
         mark = mode.mark(point)
-        focus = self._selector.focus(
-            point, mode.scene.buttons, self._dwell_seconds(), pressed=pressed, aiming=bool(mark)
-        )
+        rules = Rules(self._dwell_seconds(), self.context.settings.select_by == "dwell", takes_places=bool(mark))
+        focus = self._selector.focus(point, mode.scene.buttons, rules, pressed=pressed)
         self._focus, self._mark = focus, mark if self._selector.look.is_steady and not focus.button else None
         if focus.button and focus.progress > 0 and mode.waits_while_read:
             self._mode_since = self._now

@@ -9,6 +9,7 @@ MIN_ERROR_DEG = 1.5
 """A fresh calibration flatters: posture and light soon add this much."""
 CELL_IN_ERRORS = 2.3
 MIN_CELL_PX = 110
+LONE_BUTTON_DEG = 7.0
 MIN_COLUMNS, MIN_ROWS = 4, 3
 
 
@@ -108,9 +109,11 @@ class Sizes:
             for column in range(columns)
         ]
 
-    def reach(self, box: Box, min_side_px: float = 0) -> Box:
+    def reach(self, box: Box, stands_apart: bool) -> Box:
         """Where a look counts for a button: at least a whole cell, and on past any edge of the screen beside it."""
-        side_px = max(self.cell_px, min_side_px)
+        side_px = self.cell_px
+        if stands_apart:  # With no close neighbour, a button can forgive far more error than was measured.
+            side_px = min(max(1.4 * side_px, LONE_BUTTON_DEG * self.degree_px), self.screen.height / MIN_ROWS)
         reach = Box.around(box.centre, max(box.width, side_px), max(box.height, side_px))
         outer = self.screen.grown(max(1.5 * self.error_px, side_px / 2))
         return Box.between(

@@ -42,11 +42,11 @@ class Keyboard:
         columns, rows = (10, 4) if is_whole else (min(sizes.columns, 10), 2)
         cells = sizes.cells(self._edge, columns, rows, sizes.cell_px)
         menu = Menu(self._context, self._whole() if is_whole else self._grouped(len(cells)), cells)
-        menu.timeout_seconds, menu.spare_dwells = IDLE_SECONDS, math.inf
+        menu.timeout_seconds = IDLE_SECONDS
         height = sizes.screen.height / 12
         top = cells[0].top - height if self._edge == "bottom" else cells[-1].bottom
         line = Box(cells[0].left, top, cells[-1].right - cells[0].left, height)
-        menu.scene = replace(menu.scene, line=line)
+        menu.scene = replace(menu.scene, line=line, notice_down=0.05 if self._edge == "bottom" else 0.92)
         return menu
 
     def _whole(self) -> list[Item]:
@@ -71,8 +71,11 @@ class Keyboard:
     def _controls(self) -> dict[str, Item]:
         editing = [self._named(name, label, stays=True) for name, label in EDITING_KEYS.items()]
         shortcuts = [
-            *(Item(label, label, partial(self._strike, key, "primary")) for label, key in SHORTCUTS.items()),
-            Item("Switch window", "Switch window", partial(self._strike, "tab", "switcher")),
+            *(
+                Item(label, label, partial(self._strike, key, "primary"), needs_press=True)
+                for label, key in SHORTCUTS.items()
+            ),
+            Item("Switch window", "Switch window", partial(self._strike, "tab", "switcher"), needs_press=True),
             *(self._modifier(name) for name in ("ctrl", "alt", "cmd")),
         ]
         symbols = Item("symbols", "# & /", children=self._characters(SYMBOLS))
@@ -103,12 +106,12 @@ class Keyboard:
     def _characters(self, characters: str, *, stays: bool = False) -> list[Item]:
         shown = characters.upper() if "shift" in self._modifiers else characters
         return [
-            Item(name, label, partial(self._strike, label, stays=stays), again="slowly")
+            Item(name, label, partial(self._strike, label, stays=stays), again="slowly", needs_press=True)
             for name, label in zip(characters, shown, strict=True)
         ]
 
     def _named(self, name: str, label: str, *, stays: bool = False) -> Item:
-        return Item(name, label, partial(self._strike, name, stays=stays), name, again="slowly")
+        return Item(name, label, partial(self._strike, name, stays=stays), name, again="slowly", needs_press=True)
 
     def _modifier(self, name: str) -> Item:
         label = "Super" if name == "cmd" else name.title()

@@ -21,9 +21,9 @@ SPREAD_PER_MEAN_ERROR = math.sqrt(2 / math.pi)
 """One axis's standard deviation, for a round normal error whose mean length is 1."""
 SPREADS_IN_VIEW = 2.5
 MIN_GAIN = 1.6
-MAX_STEPS = 6
-SETTLED_WITHIN = 0.6
-"""Of the lens's half height. A target further out shows that the error is worse than measured."""
+MAX_CLOSE_LOOKS = 2
+MAX_LAST_MOVE = 1.3
+"""In target sizes."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,23 @@ class Magnifier:
         last_lens = self.looks[-1][1]
         if last_lens is None:
             return False
-        is_central = math.dist(last_lens.show(self.point), self.frame.centre) <= SETTLED_WITHIN * self._half_side_px
-        return is_central and self._fit[1] / SPREAD_PER_MEAN_ERROR <= self.target_px / 2
+        moved_px = math.dist(self.point, last_lens.source.centre)
+        likely_miss_px = self._fit[1] / SPREAD_PER_MEAN_ERROR
+        if len(self.looks) == 2:
+            return likely_miss_px <= self.target_px / 3 and moved_px <= MAX_LAST_MOVE * self.target_px
+        # A look that only confirms the one before shows that the error is smoother than was feared, and a look far
+        # from it that the error is rougher.
+        if moved_px <= self.target_px:
+            return likely_miss_px <= 0.75 * self.target_px
+        return likely_miss_px <= 0.5 * self.target_px and moved_px <= MAX_LAST_MOVE * self.target_px
 
     @property
     def is_lost(self) -> bool:
         """Whether the looks wander and so are not at any one thing."""
-        return len(self.looks) > MAX_STEPS
+        return (
+            sum(lens is not None and lens.power >= self._enough_power - 1e-6 for _, lens in self.looks)
+            >= MAX_CLOSE_LOOKS
+        )
 
     @cached_property
     def lens(self) -> Lens | None:
@@ -63,8 +73,13 @@ class Magnifier:
         last_lens = self.looks[-1][1]
         power = self._half_side_px / (SPREADS_IN_VIEW * self._fit[1])
         power = max(power, MIN_GAIN * (last_lens.power if last_lens else 1))
-        power = min(power, self._half_side_px / self.target_px)  # Closer still, the target would be past knowing.
+        power = min(power, self._enough_power)
         return Lens(Box.around(self.point, self.frame.width / power, self.frame.height / power), self.frame)
+
+    @property
+    def _enough_power(self) -> float:
+        """It goes no higher: under ever more power, even an idle stare would seem to close in on something."""
+        return 1 + 2 * self.sizes.error_px / self.target_px
 
     @property
     def _half_side_px(self) -> float:

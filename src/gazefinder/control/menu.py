@@ -26,6 +26,8 @@ class Item:
     tone: Tone = "plain"
     again: Literal["never", "slowly", "always", "steadily"] = "never"
     undoes: bool = False
+    needs_press: bool = False
+    dwells: float = 1.0
     is_essential: bool = False
     """It is among the last to be moved to a further page."""
 
@@ -35,21 +37,20 @@ class Item:
 
     def placed(self, box: Box, reach: Box) -> Button:
         again = "always" if self.children else self.again
-        return Button(self.name, self.label, box, reach, self.icon, self.tone, again, self.undoes, self.names_below)
+        behaviour = again, self.undoes, self.needs_press, self.dwells, self.names_below
+        return Button(self.name, self.label, box, reach, self.icon, self.tone, *behaviour)
 
 
 class Buttons(Mode):
     """Items at places of their own."""
 
-    min_reach_deg = 7.0
-    """With no close neighbour, a button can forgive far more drift than was measured."""
+    stand_apart = True
 
     def __init__(self, context: Context, placed: Sequence[tuple[Item, Box]]) -> None:
         self.context = context
         self._items = {item.name: item for item, _ in placed}
         sizes = context.sizes
-        min_side_px = min(self.min_reach_deg * sizes.degree_px, sizes.screen.height / 3)
-        self.scene = Scene(tuple(item.placed(box, sizes.reach(box, min_side_px)) for item, box in placed))
+        self.scene = Scene(tuple(item.placed(box, sizes.reach(box, self.stand_apart)) for item, box in placed))
 
     def take(self, button: Button) -> Next:
         return self._items[button.name].act()
@@ -58,7 +59,7 @@ class Buttons(Mode):
 class Menu(Buttons):
     """Items on a panel of cells."""
 
-    min_reach_deg = 0.0
+    stand_apart = False
     survives_an_offer = True
 
     def __init__(
@@ -78,8 +79,8 @@ class Menu(Buttons):
         if not item.children:
             return item.act()
         page = Menu(self.context, item.children, self._cells, (self, button.box))
-        page.timeout_seconds, page.spare_dwells = self.timeout_seconds, self.spare_dwells
-        page.scene = replace(page.scene, line=self.scene.line)
+        page.timeout_seconds = self.timeout_seconds
+        page.scene = replace(page.scene, line=self.scene.line, notice_down=self.scene.notice_down)
         return page
 
 

@@ -7,8 +7,6 @@ from gazefinder.control.mode import Context, Go, Mode, Next
 from gazefinder.values import Point
 
 GRAB_SECONDS, GLIDE_SECONDS, DROP_SECONDS = 0.1, 0.35, 0.1
-NEAR_THE_BAR = 0.2
-"""Of the screen's height."""
 
 
 def click(context: Context, button: str = "left", count: int = 1) -> Mode:
@@ -79,5 +77,6 @@ class Scrolling(Buttons):
 
 def _after_acting_at(context: Context, point: Point) -> Go:
     """The bar stays at hand for the next action, unless it would hide what this one did."""
-    down = point[1] / context.sizes.screen.height
-    return Go.HOME if (down if context.settings.bar_edge == "top" else 1 - down) < NEAR_THE_BAR else Go.BAR
+    sizes = context.sizes
+    from_edge_px = point[1] if context.settings.bar_edge == "top" else sizes.screen.height - point[1]
+    return Go.HOME if from_edge_px < sizes.bar_height_px else Go.BAR

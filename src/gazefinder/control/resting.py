@@ -1,6 +1,7 @@
 """The modes that wait: a small tab at the screen's edge, and what a look at it opens."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from gazefinder.control.commands import Calibrate, Say
 from gazefinder.control.geometry import Box
@@ -21,7 +22,7 @@ class Tab(Buttons):
         sizes = context.sizes
         height = sizes.screen.height / (10 if tone == "urgent" else 20)
         box = sizes.at_edge(context.settings.bar_edge, sizes.screen.centre[0], 4.4 * height, height)
-        super().__init__(context, [(Item("tab", label, act, icon, tone=tone), box)])
+        super().__init__(context, [(Item("tab", label, act, icon, tone=tone, dwells=1.5), box)])
 
 
 class Offer(Buttons):
@@ -40,6 +41,7 @@ class Offer(Buttons):
         screen, side_px = context.sizes.screen, context.sizes.cell_px
         boxes = [Box.around((screen.width * share, screen.centre[1]), side_px, side_px) for share in (0.25, 0.75)]
         super().__init__(context, list(zip(items, boxes, strict=False)))
+        self.scene = replace(self.scene, notice_down=0.26)
 
     def eyes_opened(self, closed_seconds: float) -> Next:
         was_announced, self._is_announced = self._is_announced, True
@@ -87,7 +89,7 @@ def help_item(context: Context) -> Item:
         context.is_calling = True
         return Go.HOME
 
-    return Item("help", "Call for help", call, "help", tone="urgent", is_essential=True)
+    return Item("help", "Call for help", call, "help", tone="urgent", dwells=2, is_essential=True)
 
 
 def _confirmation(context: Context, *items: Item) -> Mode:

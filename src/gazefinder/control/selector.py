@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gazefinder.control.look import Look
 from gazefinder.control.view import Button
@@ -17,6 +18,7 @@ HOVER_SECONDS = 0.25
 """A look on the border of two buttons must keep to one of them this long."""
 REPEAT_SECONDS = 0.2
 PRESS_LOOK_SECONDS = 0.15
+STUCK_SECONDS = 1.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,16 @@ class Focus:
     button: Button | None = None
     progress: float = 0.0
     is_selected: bool = False
+    is_stuck: bool = False
+    """Whether the user waits on a button that the gaze has to leave first."""
+
+
+class Rules(NamedTuple):
+    dwell_seconds: float
+    by_dwell: bool
+    """Whether a dwell is the usual way to select, and not only the spare one."""
+    takes_places: bool
+    """Whether a place off the buttons can be selected."""
 
 
 class Selector:
@@ -60,31 +72,32 @@ class Selector:
     def is_lingering(self) -> bool:
         return self._taken.point is not None
 
-    def focus(
-        self, point: Point, buttons: Sequence[Button], dwell_seconds: float, *, pressed: bool, aiming: bool
-    ) -> Focus:
-        """`point` is the look's corrected centre. While `aiming`, a place off the buttons can be selected too."""
+    def focus(self, point: Point, buttons: Sequence[Button], rules: Rules, *, pressed: bool) -> Focus:
+        """`point` is the look's corrected centre."""
         button = next((button for button in buttons if button.reach.contains(point)), None)
         if button is not self._hovered:
             self._hovered, self._hovered_seconds = button, 0.0
-        centre = self.look.centre
-        if not self.look.is_steady or not (button or aiming):
+        centre, seconds = self.look.centre, self.look.seconds
+        if not self.look.is_steady or not (button or rules.takes_places):
             return Focus(centre)
-        if pressed and self.look.seconds >= PRESS_LOOK_SECONDS:
+        progress = seconds / self._needed_seconds(button, rules)
+        has_dwelt = progress >= 1 and self._hovered_seconds >= min(HOVER_SECONDS, seconds)
+        if has_dwelt or (pressed and seconds >= PRESS_LOOK_SECONDS):
             return self._take(Focus(centre, button, 1.0, is_selected=True))
-        progress = self.look.seconds / self._needed_seconds(button, dwell_seconds)
-        if progress >= 1 and self._hovered_seconds >= min(HOVER_SECONDS, self.look.seconds):
-            return self._take(Focus(centre, button, 1.0, is_selected=True))
-        return Focus(centre, button, min(progress, 1.0))
+        is_stuck = rules.by_dwell and not progress and seconds > STUCK_SECONDS
+        return Focus(centre, button, min(progress, 1.0), is_stuck=is_stuck)
 
-    def _needed_seconds(self, button: Button | None, dwell_seconds: float) -> float:
+    def _needed_seconds(self, button: Button | None, rules: Rules) -> float:
+        if not rules.by_dwell and (button is None or button.needs_press):
+            return math.inf
         if button is None or not self.is_lingering:
-            return dwell_seconds
+            return rules.dwell_seconds * (button.dwells if button and rules.by_dwell else 1)
         is_same = self._taken.button is not None and self._taken.button.name == button.name
         if button.again == "steadily" and is_same:
             return REPEAT_SECONDS
-        if button.again == "always" or (button.again == "slowly" and is_same and self._repeats < MAX_LINGERING_REPEATS):
-            return dwell_seconds + LINGER_SECONDS
+        may_repeat = is_same and self._repeats < MAX_LINGERING_REPEATS
+        if button.again in ("always", "steadily") or (button.again == "slowly" and may_repeat):
+            return rules.dwell_seconds + LINGER_SECONDS
         return math.inf
 
     def _take(self, focus: Focus) -> Focus:

@@ -22,6 +22,10 @@ class Button:
     taken (slowly), whatever was taken (always), or several times a second (steadily)."""
     undoes: bool = False
     """Taking it suggests that the selection before was a mistake."""
+    needs_press: bool = False
+    """Where a blink or a switch selects, no length of look stands in for it."""
+    dwells: float = 1.0
+    """How many times the usual dwell it takes."""
     leads_to: frozenset[str] = frozenset()
     """The names of the buttons on the pages that it opens."""
 
@@ -55,6 +59,11 @@ class Scene:
     lens: Lens | None = None
     line: Box | None = None
     """Where to show what was typed."""
+    doubt_px: float = 0.0
+    """How far the mark may be from where the user looks. A ring this wide surrounds the target, and so does not
+    draw the eyes away from it."""
+    notice_down: float = 0.92
+    """Where a notice goes, as a fraction of the screen's height."""
     pin: Point | None = None
     """Where a drag starts."""
 

@@ -15,6 +15,7 @@ FILLS: dict[Tone, QColor] = {
     "on": QColor("#1f5f86"),
     "urgent": QColor("#8f3038"),
 }
+MARK_RADIUS, MARK_BAND = 38, 12
 WIDE = 3.0
 """A button this much wider than high has its icon beside its label."""
 
@@ -67,7 +68,14 @@ class Artist:
         height_px = 0.45 * face.height() if is_character else max(28 * self._unit, 0.15 * face.height())
         if button.icon not in PATHS and 1 < len(button.label) <= 6 and " " in button.label:
             height_px *= 1.4
-        theme.draw_text(painter, label, button.label, height_px)
+        title, _, value = button.label.partition("\n")
+        if value:
+            upper, lower = label.adjusted(0, 0, 0, -label.height() / 2), label.adjusted(0, label.height() / 2, 0, 0)
+            across = Qt.AlignmentFlag.AlignHCenter
+            theme.draw_text(painter, upper, title, 0.85 * height_px, align=across | Qt.AlignmentFlag.AlignBottom)
+            theme.draw_text(painter, lower, value, height_px, theme.ACCENT, align=across | Qt.AlignmentFlag.AlignTop)
+        else:
+            theme.draw_text(painter, label, title, height_px)
 
     def ring_area(self, button: Button) -> QRect:
         ring = self._layout(button)[0]
@@ -90,29 +98,29 @@ class Artist:
         label = QRectF(face.left(), top + side, face.width(), label_px)
         return QRectF(x - side / 2, top, side, side), label.adjusted(4 * self._unit, 0, -4 * self._unit, 0)
 
-    def mark_area(self, point: Point) -> QRect:
-        return rect(Box.around(point, 96 * self._unit, 96 * self._unit)).toAlignedRect()
-
-    def mark_shape(self, point: Point) -> QRegion:
-        """A ring and a dot, with the desktop showing between them even where nothing can be transparent."""
+    def mark_shape(self, point: Point, doubt_px: float = 0) -> QRegion:
+        """The desktop shows through the ring even where nothing can be transparent."""
+        radius_px, half_band_px = doubt_px or MARK_RADIUS * self._unit, MARK_BAND * self._unit / 2 + 1
         outer, inner, dot = (
-            QRegion(
-                rect(Box.around(point, side * self._unit, side * self._unit)).toAlignedRect(),
-                QRegion.RegionType.Ellipse,
-            )
-            for side in (90, 60, 13)
+            QRegion(rect(Box.around(point, 2 * px, 2 * px)).toAlignedRect(), QRegion.RegionType.Ellipse)
+            for px in (radius_px + half_band_px, radius_px - half_band_px - 1, half_band_px)
         )
-        return outer.subtracted(inner).united(dot)
+        return outer.subtracted(inner) if doubt_px else outer.subtracted(inner).united(dot)
 
-    def mark(self, painter: QPainter, point: Point, progress: float, colour: QColor = theme.ACCENT) -> None:
+    def mark(
+        self, painter: QPainter, point: Point, progress: float, doubt_px: float = 0, colour: QColor = theme.ACCENT
+    ) -> None:
         """Light on dark, so that it shows over anything."""
-        centre, radius_px = QPointF(*point), 38 * self._unit
+        centre, radius_px = QPointF(*point), doubt_px or MARK_RADIUS * self._unit
+        circle, band_px = rect(Box.around(point, 2 * radius_px, 2 * radius_px)), MARK_BAND * self._unit
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(theme.round_pen(theme.BACKGROUND, 12 * self._unit))
-        painter.drawEllipse(centre, radius_px, radius_px)
-        theme.draw_ring(painter, centre, radius_px, progress, colour)
-        theme.draw_disc(painter, centre, 6 * self._unit, theme.BACKGROUND)
-        theme.draw_disc(painter, centre, 3.5 * self._unit, colour)
+        painter.setPen(theme.round_pen(theme.BACKGROUND, band_px))
+        painter.drawEllipse(circle)
+        painter.setPen(theme.round_pen(colour, band_px / 2))
+        painter.drawArc(circle, 90 * 16, -max(round(360 * 16 * progress), 1))
+        if not doubt_px:
+            theme.draw_disc(painter, centre, band_px / 2, theme.BACKGROUND)
+            theme.draw_disc(painter, centre, band_px / 4, colour)
 
     def line(self, painter: QPainter, box: QRectF, text: str) -> None:
         inner = box.adjusted(28 * self._unit, 0, -36 * self._unit, 0)

@@ -81,7 +81,7 @@ class Overlay(QWidget):
             self._cut_to_shape()
         if (view.mark, view.progress) != (old.mark, old.progress):
             for mark in filter(None, (old.mark, view.mark)):
-                self.update(artist.mark_area(mark))
+                self.update(artist.mark_shape(mark, view.scene.doubt_px).boundingRect())
         if view.typed != old.typed and view.scene.line:
             self.update(rect(view.scene.line).toAlignedRect())
 
@@ -92,7 +92,7 @@ class Overlay(QWidget):
         self._notice_box = QRectF()
         if self._shown.notice:
             # Of these heights, the first that hides no button.
-            places = [artist.notice_box(self._shown.notice, down) for down in (0.92, 0.3, 0.7)]
+            places = [artist.notice_box(self._shown.notice, down) for down in (scene.notice_down, 0.3, 0.7)]
             self._notice_box = next((one for one in places if not any(map(one.intersects, boxes))), places[0])
             boxes.append(self._notice_box)
         # Qt takes an empty mask for no mask, so one pixel always stays.
@@ -105,7 +105,7 @@ class Overlay(QWidget):
 
     def _cut_to_shape(self) -> None:
         mark, shape = self._shown.mark, self._scene_shape.united(QRect(0, 0, 1, 1))
-        self.setMask(shape.united(self._artist.mark_shape(mark)) if mark else shape)
+        self.setMask(shape.united(self._artist.mark_shape(mark, self._shown.scene.doubt_px)) if mark else shape)
 
     def _grab(self) -> None:
         if lens := self._wanted.scene.lens:
@@ -131,9 +131,9 @@ class Overlay(QWidget):
             if dirty.intersects(self._notice_box):
                 artist.notice(painter, self._notice_box, view.notice)
             if scene.pin and not scene.lens:
-                artist.mark(painter, scene.pin, 1.0, theme.GOOD)
+                artist.mark(painter, scene.pin, 1.0, colour=theme.GOOD)
             if view.mark:
-                artist.mark(painter, view.mark, view.progress)
+                artist.mark(painter, view.mark, view.progress, scene.doubt_px)
 
     def _paint_lens(self, painter: QPainter, lens: Lens) -> None:
         painter.fillRect(self.rect(), theme.BACKGROUND)

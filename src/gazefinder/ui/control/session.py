@@ -121,7 +121,8 @@ class Session(QObject):
         if self._calibration:
             return
         view = self.controller.view
-        self.overlay.present(replace(view, notice=self._warning) if now < self._warning_until else view)
+        is_warning = now < self._warning_until and not (view.notice and self._profile)
+        self.overlay.present(replace(view, notice=self._warning) if is_warning else view)
         self._watch_switch()
         if sample and sample.status == Status.OK and now - self._awake_at > KEEP_AWAKE_SECONDS:
             self._awake_at = now
