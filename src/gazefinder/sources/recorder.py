@@ -43,9 +43,10 @@ class _VideoFile:
         self._container = av.open(f"file:{path}", "w", options=options)
         quality = {"crf": "16", "preset": "ultrafast", "tune": "zerolatency", "g": "30"}
         self._stream = self._container.add_stream("libx264", rate=30, options=quality)
-        self._stream.width, self._stream.height = size_px
-        self._stream.pix_fmt = "yuv444p" if size_px[0] % 2 or size_px[1] % 2 else "yuv420p"
-        self._stream.codec_context.time_base = _MILLISECOND
+        encoder = self._stream.codec_context
+        encoder.width, encoder.height = size_px
+        encoder.pix_fmt = "yuv444p" if size_px[0] % 2 or size_px[1] % 2 else "yuv420p"
+        encoder.time_base = _MILLISECOND
 
     def write(self, image: Image, t_seconds: float) -> None:
         channels = image.shape[2] if image.ndim == 3 else 1

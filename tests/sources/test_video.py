@@ -1,0 +1,111 @@
+import random
+
+import av
+import cv2
+import numpy as np
+import pytest
+from numbered_videos import number_in, numbered_image, write_video
+
+from gazefinder.errors import InputError
+from gazefinder.sources.opening import open_source
+from gazefinder.sources.video import VideoSource
+
+KINDS = [
+    *(("mp4", "libx264"), ("mkv", "libx264"), ("ts", "libx264"), ("avi", "libx264")),
+    *(("avi", "mpeg4"), ("avi", "mjpeg"), ("webm", "libvpx")),
+]
+
+
+@pytest.mark.parametrize(("suffix", "codec"), KINDS)
+def test_frames_come_in_order_and_by_index_in_any_order(tmp_path, suffix, codec, monkeypatch):
+    monkeypatch.setattr("gazefinder.sources.video.REWIND_CACHE_PIXELS", 3 * 160 * 64)
+    with VideoSource(write_video(tmp_path / f"v.{suffix}", range(70), codec=codec)) as video:
+        indexes = [*random.Random(0).choices(range(70), k=60), *range(69, -1, -1), 5, 5]
+        assert [number_in(video.image_at(index)) for index in indexes] == indexes
+        frames = list(video)
+    assert [number_in(frame.image) for frame in frames] == list(range(70))
+    assert [frame.t_seconds for frame in frames] == pytest.approx(np.arange(70) / 30, abs=0.001)
+    assert [frame.starts_run for frame in frames] == [True] + [False] * 69
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_variable_rate_keeps_true_times_and_a_jump_starts_a_run(tmp_path, suffix):
+    times_ms = [0, 33, 70, 170, 200, 1200, 1233, 1300]
+    frames = list(open_source(write_video(tmp_path / f"v.{suffix}", times_ms, rate=1000)))
+    assert [1000 * frame.t_seconds for frame in frames] == pytest.approx(times_ms)
+    assert [number for number, frame in enumerate(frames) if frame.starts_run] == [0, 5]
+
+
+def test_an_empty_avi_slot_repeats_the_frame_before_and_keeps_later_indexes(tmp_path):
+    slots = [slot for slot in range(60) if slot % 5 != 3]
+    expected = [sum(filled <= slot for filled in slots) - 1 for slot in range(60)]
+    with VideoSource(write_video(tmp_path / "v.avi", slots, codec="mpeg4")) as video:
+        assert [number_in(frame.image) for frame in video] == expected
+        assert [number_in(video.image_at(index)) for index in (58, 3, 44, 43)] == [expected[i] for i in (58, 3, 44, 43)]
+
+
+@pytest.mark.skipif(not hasattr(av.VideoStream, "set_display_rotation"), reason="this PyAV cannot write a rotation")
+@pytest.mark.parametrize("rotation_deg", [90, -90, 180])
+def test_a_phone_video_is_upright(tmp_path, rotation_deg):
+    path = write_video(tmp_path / "v.mp4", range(3), first_number=3, rotation_deg=rotation_deg)
+    image = next(iter(open_source(path))).image
+    assert np.abs(image.astype(int) - np.rot90(numbered_image(3), rotation_deg // 90)).mean() < 5
+    assert np.abs(image.astype(int) - cv2.VideoCapture(str(path)).read()[1]).mean() < 5
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("v.mp4", "libx264", {}),
+        ("v.mp4", "libx264", {"movflags": "faststart"}),
+        ("v.mkv", "libx264", {}),
+        ("v.avi", "mpeg4", {}),
+    ],
+)
+def test_a_truncated_video_is_an_error_and_prints_nothing(tmp_path, capfd, name, codec, options):
+    path = write_video(tmp_path / name, range(300), codec=codec, options=options)
+    whole = path.read_bytes()
+    for share in (0.4, 0.55, 0.7):
+        path.write_bytes(whole[: int(share * len(whole))])
+        with pytest.raises(InputError, match="truncated"):
+            list(open_source(path))
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"), [(None, "does not exist"), (b"", "is empty"), (b"hi\n" * 99, "not a video")]
+)
+def test_what_is_not_a_video_is_named(tmp_path, content, problem):
+    if content is not None:
+        (tmp_path / "v.mp4").write_bytes(content)
+    with pytest.raises(InputError, match=f"v.mp4.*{problem}"):
+        open_source(str(tmp_path / "v.mp4"))
+
+
+def test_damaged_bytes_give_frames_or_one_error(tmp_path, capfd):
+    rng = random.Random(1)
+    errors = 0
+    for suffix, codec in KINDS:
+        path = write_video(tmp_path / f"v.{suffix}", range(20), codec=codec)
+        whole = path.read_bytes()
+        for _ in range(8):
+            damaged = bytearray(whole)
+            for _ in range(20):
+                damaged[rng.randrange(len(whole))] = rng.randrange(256)
+            path.write_bytes(damaged)
+            try:
+                assert all(frame.image.shape[2] == 3 for frame in open_source(path))
+            except InputError:
+                errors += 1
+    assert errors
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["a", "b", "bad"])
+def test_indexes_in_real_avis_match_plain_decoding(shared_data, name):
+    path = shared_data / "gaze/media/grid" / f"{name}.avi"
+    with av.open(str(path)) as container:
+        truth = {frame.pts: frame.to_ndarray(format="bgr24")[::8, ::8].copy() for frame in container.decode(video=0)}
+    with VideoSource(path) as video:
+        for index in random.Random(2).sample(range(130), 25):
+            assert np.array_equal(video.image_at(index)[::8, ::8], truth[index])
