@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -15,6 +16,8 @@ from gazefinder.values import Screen
 COLUMNS = ("participant", "calibration", "video")
 MAX_PARTICIPANTS = 100_000
 STATE_FOLDER = ".finished"
+
+_FILE_STEM = re.compile(r'\w[^<>:"/\\|?*]{0,49}')
 
 
 @dataclass(frozen=True)
@@ -83,9 +86,9 @@ def read_jobs(
     """A job for each row, or a failure where the row's files or screen are wrong."""
     jobs: dict[str, Job | Outcome] = {}
     for row in read_table(table, COLUMNS):
-        name = row.required_text("participant")
-        if not re.fullmatch(r"\w[\w .+-]{0,59}", name):
-            raise row.error(f"{name[:80]!r} cannot name a file; use up to 60 letters, digits, spaces and _ . + -")
+        name = unicodedata.normalize("NFC", row.required_text("participant"))
+        if not (_FILE_STEM.fullmatch(name) and name.isprintable()):
+            raise row.error(f"{name[:80]!r} cannot name a file; use up to 50 letters, digits, spaces, _ and -")
         if name.casefold() in jobs:
             raise row.error(f"{name!r} is there twice; give each row its own name")
         if len(jobs) == MAX_PARTICIPANTS:

@@ -4,8 +4,9 @@ import filecmp
 import gzip
 import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator
-from os import PathLike
+from os import PathLike, fsencode
 from pathlib import Path
 
 from gazefinder import __version__
@@ -49,7 +50,7 @@ def export_bids(
         shown.name: picture for shown in recording.presentations if (picture := recording.picture_of(shown.name))
     }
     for picture in pictures.values():
-        copy = root / "stimuli" / picture.name
+        copy = root / "stimuli" / _stimulus_name(picture)
         if copy.exists() and not filecmp.cmp(picture, copy, shallow=False):
             raise InputError(f"{copy} is another picture than this recording's {picture.name}; export to a new folder")
 
@@ -80,7 +81,7 @@ def _whole_screen(recording: Recording) -> Screen:
         "--distance-mm": screen and screen.distance_mm,
     }
     if screen is None or not all(known.values()):
-        options = " and ".join(option for option, value in known.items() if not value)
+        options = ", ".join(option for option, value in known.items() if not value)
         raise InputError(f"BIDS needs the screen's geometry, and {recording.path} lacks some of it; give {options}")
     return screen
 
@@ -90,6 +91,16 @@ def _label(entity: str, text: str) -> str:
     if not re.fullmatch("[0-9A-Za-z]{1,60}", label):
         raise InputError(f"{text!r} cannot follow '{entity}-' in BIDS; use letters and digits only")
     return label
+
+
+def _stimulus_name(picture: Path) -> str:
+    """BIDS allows few characters in a name. A checksum keeps apart the names that lose some."""
+    plain = Path(re.sub(r"^\W|[^\w.-]", "_", picture.name, flags=re.ASCII))
+    return (
+        plain.name
+        if plain.name == picture.name
+        else f"{plain.stem}-{zlib.crc32(fsencode(picture.name)):08x}{plain.suffix}"
+    )
 
 
 def _sample_lines(recording: Recording, screen: Screen) -> Iterator[bytes]:
@@ -126,7 +137,9 @@ def _samples_sidecar(recording: Recording, task: str) -> dict[str, object]:
 def _events(recording: Recording, pictures: dict[str, Path]) -> list[tuple[object, ...]]:
     rows: list[tuple[float, float, str, str | None, str | None]] = []
     for name, start, end, _ in recording.presentations:
-        rows.append((start, end - start, "stimulus", pictures[name].name if name in pictures else None, name))
+        rows.append(
+            (start, end - start, "stimulus", _stimulus_name(pictures[name]) if name in pictures else None, name)
+        )
     for phase, (x, y), start, end in recording.validation_targets:
         rows.append((start, end - start, "validation", None, f"{phase} {x:g} {y:g}"))
     rows += [(t_seconds, 0.0, "marker", None, text) for t_seconds, text in recording.markers]
@@ -184,8 +197,8 @@ def _write_data_set_files(root: Path, participant: str, pictures: Iterable[Path]
     if not any(root.glob("README*")):
         _write(root / "README", README.encode())
     for picture in pictures:
-        if not (root / "stimuli" / picture.name).exists():
-            _write(root / "stimuli" / picture.name, picture.read_bytes())
+        if not (root / "stimuli" / _stimulus_name(picture)).exists():
+            _write(root / "stimuli" / _stimulus_name(picture), picture.read_bytes())
     participants = root / "participants.tsv"
     if participants.exists():  # It is optional, but where there is one it must name everyone.
         rows = [line.rstrip("\r\n").split("\t") for line in read_lines(participants) if line.strip()]

@@ -132,13 +132,13 @@ def parse_gaze(lines: Iterator[str], path: Path) -> Gaze:
     """The samples in lines that come from `path`."""
     first = next(lines, "")
     lines = chain([first], lines)
-    is_json = first.lstrip().startswith("{") or (path.suffix.lower() in _JSON_SUFFIXES and not first.strip())
+    is_json = first.lstrip().startswith("{") or path.suffix.lower() in _JSON_SUFFIXES
     numbers: array[float] = array("d")
     codes = bytearray()
     for row in json_rows(lines, path) if is_json else parse_table(lines, path, COLUMNS[:4]):
-        status = row.text("status").lower()
+        status = row.text("status").lower().replace(" ", "_")
         if status not in _STATUS_CODES:
-            raise row.error(f"status is {status[:40]!r}; it must be one of {', '.join(Status)}")
+            raise row.error(f"status is {row.text('status')[:40]!r}; it must be one of {', '.join(Status)}")
         codes.append(_STATUS_CODES[status])
         x = y = None
         if status == Status.OK:
@@ -162,4 +162,6 @@ def json_rows(lines: Iterable[str], path: Path) -> Iterator[Row]:
             fields = json.loads(line, parse_float=str, parse_int=str)
             yield Row(path, number, {key.lower(): str(value) for key, value in fields.items() if value is not None})
         except (AttributeError, RecursionError, ValueError):
-            raise InputError(f"{path}, line {number}: not a whole JSON object") from None
+            raise InputError(
+                f"{path}, line {number}: not a whole JSON object; JSON Lines has one on each line"
+            ) from None

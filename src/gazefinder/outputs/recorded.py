@@ -163,8 +163,8 @@ def _with_events(recording: Recording) -> Recording:
             case "stimulus_off":
                 changes.append((row.required_number("t"), None))
             case "validation":
-                t_seconds, duration, x, y = map(row.required_number, ("t", "duration", "x", "y"))
-                targets.append(ValidationTarget(row.required_text("phase"), (x, y), t_seconds, t_seconds + duration))
+                start, end, x, y = map(row.required_number, ("t", "end", "x", "y"))
+                targets.append(ValidationTarget(row.required_text("phase"), (x, y), start, max(start, end)))
     changes.sort(key=lambda change: change[0])
     last_seconds = float(np.fmax.reduce(recording.gaze.t_seconds, initial=-math.inf))
     ends = [t_seconds for t_seconds, _ in changes[1:]] + [last_seconds]

@@ -103,7 +103,7 @@ class RecordingWriter:
     def mark(self, t_seconds: float, text: str) -> None:
         if len(text) > MAX_MARKER_CHARACTERS:
             raise InputError(f"a marker may have at most {MAX_MARKER_CHARACTERS} characters")
-        self._log("marker", t_seconds, text=text)
+        self._append({"event": "marker", "t": self._since_zero(t_seconds), "text": text})
 
     def add_stimulus(self, picture: str | PathLike[str]) -> str:
         """Copy a picture in, before it is shown since copying takes time. Returns its name for `show_stimulus`."""
@@ -118,10 +118,10 @@ class RecordingWriter:
     def show_stimulus(self, t_seconds: float, name: str, box: tuple[float, float, float, float] = WHOLE_SCREEN) -> None:
         """Log an onset, which also ends the stimulus before. `box` is its left, top, right and bottom on the screen."""
         edges = dict(zip(("left", "top", "right", "bottom"), map(float, box), strict=True))
-        self._log("stimulus_on", t_seconds, name=name, **edges)
+        self._append({"event": "stimulus_on", "t": self._since_zero(t_seconds), "name": name, **edges})
 
     def hide_stimulus(self, t_seconds: float) -> None:
-        self._log("stimulus_off", t_seconds)
+        self._append({"event": "stimulus_off", "t": self._since_zero(t_seconds)})
 
     def add_validation_target(self, phase: str, target: Point, start_seconds: float, end_seconds: float) -> None:
         """Log that the eyes should have rested on a target between two times, in the validation "before" or "after".
@@ -129,7 +129,8 @@ class RecordingWriter:
         Leave out the time that the eyes need to get there, and `write` the samples as at any other time.
         """
         x, y = map(float, target)
-        self._log("validation", start_seconds, duration=round(end_seconds - start_seconds, 6), phase=phase, x=x, y=y)
+        start_seconds, end_seconds = self._since_zero(start_seconds), self._since_zero(end_seconds)
+        self._append({"event": "validation", "t": start_seconds, "end": end_seconds, "phase": phase, "x": x, "y": y})
 
     def close(self, *, finished: bool = True) -> None:
         """Let go of the files. A recording that is not `finished` is reported as cut short."""
@@ -137,7 +138,7 @@ class RecordingWriter:
         if open_files:
             with open_files:
                 if finished:
-                    self._events.append(json.dumps({"event": "end"}) + "\n")
+                    self._append({"event": "end"})
 
     def __enter__(self) -> Self:
         return self
@@ -145,9 +146,8 @@ class RecordingWriter:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.close(finished=kind in (None, KeyboardInterrupt))
 
-    def _log(self, event: str, t_seconds: float, **fields: object) -> None:
-        line = json.dumps({"event": event, "t": round(self._since_zero(t_seconds), 6), **fields}, allow_nan=False)
-        self._events.append(line + "\n")
+    def _append(self, event: Mapping[str, object]) -> None:
+        self._events.append(json.dumps(event, allow_nan=False) + "\n")
 
     def _since_zero(self, t_seconds: float) -> float:
         if not math.isfinite(t_seconds):
@@ -155,6 +155,5 @@ class RecordingWriter:
         with self._zero_lock:
             if self._zero_seconds is None:
                 self._zero_seconds = float(t_seconds)
-                start = {"event": "start", "utc": datetime.now(UTC).isoformat(), "clock": self._zero_seconds}
-                self._events.append(json.dumps(start) + "\n")
-            return float(t_seconds) - self._zero_seconds
+                self._append({"event": "start", "utc": datetime.now(UTC).isoformat(), "clock": self._zero_seconds})
+            return round(float(t_seconds) - self._zero_seconds, 6)

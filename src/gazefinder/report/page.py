@@ -101,7 +101,7 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(figure=_figure, clock=_clock, data_uri=_data_uri)
+    environment.filters.update(figure=_figure, counted=_counted, clock=_clock, data_uri=_data_uri)
     environment.globals.update(
         version=__version__,
         line_path=_line_path,
@@ -121,6 +121,10 @@ def _figure(value: float | None, digits: int = 2, unit: str = "") -> str:
         return "\N{EN DASH}"
     suffix = {"": "", "deg": "°", "%": "%"}.get(unit, f"\N{NO-BREAK SPACE}{unit}")
     return f"{value:,.{0 if unit == 'px' else digits}f}{suffix}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _clock(seconds: float) -> str:
