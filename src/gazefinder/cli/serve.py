@@ -64,6 +64,7 @@ def serve(
         lsl_name="gazefinder" if lsl or lsl_network else None,
         lsl_on_network=lsl_network,
         optikey_port=optikey_port if optikey else None,
+        smoothing=smoothing,
     )
     if not _describe(streams):
         raise InputError("there is nothing to serve; give --websocket, --lsl or --optikey")
@@ -76,7 +77,7 @@ def serve(
         loaded.check_screen(chosen)
     watched = read_regions(regions, chosen) if regions else []
     save_as = None if save_profile is None else profile_path(save_profile)
-    tracker = CalibratingTracker(loaded, chosen, smoothing=smoothing, save_as=save_as)
+    tracker = CalibratingTracker(loaded, chosen, save_as=save_as)
     draw_targets = _target_drawer(tracker, is_needed=source != SIMULATED)
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -7,7 +7,7 @@ and the likeliest one settles a point once a few later points have been seen.
 
 import math
 from collections import deque
-from typing import NamedTuple
+from typing import Final
 
 TimedPoint = tuple[float, float, float]
 """Seconds, and degrees across and down."""
@@ -23,16 +23,12 @@ NOISE_STEPS, NOISE_STEPS_PER_UPDATE = 120, 8
 MEDIAN_STEP_PER_SD = 0.6745 * math.sqrt(2)
 MAX_ACCOUNTS = 6
 
-
-class _Account(NamedTuple):
-    cost: float
-    """The negative log likelihood of the points so far, above that of the best account before the latest point."""
-    x: float
-    y: float
-    variance: float
-    """Of x and y, as a multiple of the noise's."""
-    jumps: int
-    """One bit for each unsettled point, the latest lowest, set where the point follows a jump."""
+_Account = tuple[float, float, float, float, int]
+"""A plain tuple, since several are made for each sample. In order: the negative log likelihood of the points so far,
+above the best account's one point earlier; the resting place's x and y; their variance, as a multiple of the noise's;
+and one bit for each unsettled point, the latest lowest, set where the point follows a jump."""
+_COST: Final = 0
+_JUMPS: Final = 4
 
 
 class NoiseMeter:
@@ -65,14 +61,14 @@ class JumpFinder:
         self._latest: TimedPoint = (0.0, 0.0, 0.0)
 
     def update(self, point: TimedPoint) -> list[tuple[TimedPoint, bool]]:
-        self._accounts = self._advance(point) if self._accounts else [_Account(0.0, point[1], point[2], 1.0, 0)]
+        self._accounts = self._advance(point) if self._accounts else [(0.0, point[1], point[2], 1.0, 0)]
         self._latest = point
         self._unsettled.append(point)
         settled = []
         while self._unsettled:
             oldest_bit = 1 << (len(self._unsettled) - 1)
-            jumped = self._accounts[0].jumps & oldest_bit
-            agreeing = [account for account in self._accounts if account.jumps & oldest_bit == jumped]
+            jumped = self._accounts[0][_JUMPS] & oldest_bit
+            agreeing = [account for account in self._accounts if account[_JUMPS] & oldest_bit == jumped]
             if len(agreeing) < len(self._accounts) and point[0] - self._unsettled[0][0] < LOOK_AHEAD_SECONDS:
                 break
             self._accounts = agreeing
@@ -82,7 +78,9 @@ class JumpFinder:
     def finish(self) -> list[tuple[TimedPoint, bool]]:
         """Settle the remaining points. The next one starts a new run, with the noise that was measured so far."""
         last = len(self._unsettled) - 1
-        settled = [(point, bool(self._accounts[0].jumps >> (last - i) & 1)) for i, point in enumerate(self._unsettled)]
+        settled = [
+            (point, bool(self._accounts[0][_JUMPS] >> (last - i) & 1)) for i, point in enumerate(self._unsettled)
+        ]
         self._accounts = []
         self._unsettled.clear()
         return settled
@@ -93,18 +91,20 @@ class JumpFinder:
         self._noise_x.add(x - self._latest[1])
         self._noise_y.add(y - self._latest[2])
         sd_x, sd_y = self._noise_x.sd_deg, self._noise_y.sd_deg
+        weight_x, weight_y = 0.5 / (sd_x * sd_x), 0.5 / (sd_y * sd_y)
         drift = DRIFT_DEG_PER_ROOT_SECOND**2 * interval_seconds / (sd_x * sd_y)
         odds_against = (1 + SACCADE_SPREAD_DEG**2 / (sd_x * sd_y)) * (1 + 1 / (SACCADES_PER_SECOND * interval_seconds))
         jump_cost = self._caution * (1 + math.log(odds_against))
 
-        best, unsettled_bits = self._accounts[0], (1 << len(self._unsettled)) - 1
-        accounts = [_Account(jump_cost, x, y, 1.0, (best.jumps & unsettled_bits) << 1 | 1)]
+        best_cost, best_jumps = self._accounts[0][_COST], self._accounts[0][_JUMPS]
+        unsettled_bits = (1 << len(self._unsettled)) - 1
+        accounts = [(jump_cost, x, y, 1.0, (best_jumps & unsettled_bits) << 1 | 1)]
         for cost, mean_x, mean_y, variance, jumps in self._accounts:
             spread = 1 + variance + drift
             miss_x, miss_y = x - mean_x, y - mean_y
-            cost += ((miss_x / sd_x) ** 2 + (miss_y / sd_y) ** 2) / (2 * spread) + math.log(spread) - best.cost
+            cost += (miss_x * miss_x * weight_x + miss_y * miss_y * weight_y) / spread + math.log(spread) - best_cost
             if cost < jump_cost + 1:  # A dearer account has next to no chance of overtaking the new one.
                 gain, jumps = 1 - 1 / spread, (jumps & unsettled_bits) << 1
-                accounts.append(_Account(cost, mean_x + gain * miss_x, mean_y + gain * miss_y, gain, jumps))
+                accounts.append((cost, mean_x + gain * miss_x, mean_y + gain * miss_y, gain, jumps))
         accounts.sort()
         return accounts[:MAX_ACCOUNTS]

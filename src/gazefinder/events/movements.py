@@ -89,7 +89,7 @@ class MovementDetector:
 
     @property
     def fixation(self) -> Fixation | None:
-        """The fixation that is going on, as far as it is known. It trails the samples by up to a quarter second."""
+        """The fixation that is going on, as far as it is known. It trails the samples by up to 0.3 s."""
         return self._as_fixation(self._rest) if self._rest and self._rest is self._fixating else None
 
     def update(self, sample: GazeSample) -> list[Movement]:

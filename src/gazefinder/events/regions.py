@@ -26,13 +26,16 @@ class Region:
         if self.left >= self.right or self.top >= self.bottom:
             raise InputError(f"the region {self.name!r} is empty: left must be less than right, and top than bottom")
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # Regions are looked up for every sample, and hashing all the fields is slow.
+
     def contains(self, x: float, y: float) -> bool:
         """Whether a point is inside. Neighbours that share an edge share no point."""
         return self.left <= x < self.right and self.top <= y < self.bottom
 
 
 def _cell(fraction: float) -> int:
-    return int(min(max(fraction * GRID_CELLS, 0), GRID_CELLS - 1))
+    return int(fraction * GRID_CELLS) if 0 < fraction < 1 else GRID_CELLS - 1 if fraction >= 1 else 0
 
 
 class RegionIndex:

@@ -56,6 +56,8 @@ class RegionWatcher:
         return min(visit.looked_seconds / self._dwell_seconds, 1.0) if visit else 0.0
 
     def update(self, sample: GazeSample) -> list[RegionEvent]:
+        if not self._index.regions:
+            return []
         t_seconds, point = sample.t_seconds, sample.point
         events = [] if follows(self._latest_seconds, t_seconds) else self.finish()
         interval_seconds, self._latest_seconds = t_seconds - self._latest_seconds, t_seconds

@@ -59,7 +59,6 @@ class CalibratingTracker:
         profile: Profile | None = None,
         screen: Screen | None = None,
         *,
-        smoothing: bool = True,
         save_as: NameOrPath | None = None,
     ) -> None:
         self.profile = profile
@@ -69,14 +68,14 @@ class CalibratingTracker:
         self.frame_size_px = (0, 0)
         self.no_window_reason: str | None = "nothing here draws them"
         """Why a client cannot have us show its points, or None where it can."""
-        self._smoothing, self._save_as = smoothing, save_as
-        self._tracker = Tracker(profile, smoothing) if profile else None
+        self._save_as = save_as
+        self._tracker = Tracker(profile, smoothing=False) if profile else None
         self._observer = None if profile else make_observer(Method())
 
     def process_frame(self, frame: Frame) -> GazeSample:
-        """Until there is a profile, eyes that are seen have the status `no_eyes`."""
+        """An unsmoothed sample. Until there is a profile, eyes that are seen have the status `no_eyes`."""
         if profile := self.profile:
-            self._tracker = self._tracker or Tracker(profile, self._smoothing)
+            self._tracker = self._tracker or Tracker(profile, smoothing=False)
             self._tracker.profile = profile
             sample, seen = self._tracker.process_frame(frame), self._tracker.observation
         else:

@@ -12,6 +12,7 @@ from gazefinder.errors import InputError
 from gazefinder.events.analysis import EventDetector
 from gazefinder.events.attention import Attention
 from gazefinder.events.regions import Region
+from gazefinder.events.smoothing import Smoother
 from gazefinder.outputs.streams.calibrating import CalibratingTracker
 from gazefinder.outputs.streams.lsl import LslOutlet
 from gazefinder.outputs.streams.open_gaze.outlet import OpenGazeOutlet
@@ -32,6 +33,8 @@ class Streams:
     lsl_name: str | None = None
     lsl_on_network: bool = False
     optikey_port: int | None = None
+    smoothing: bool = True
+    """Of the points alone: events are timed better without it."""
 
 
 class GazeServer:
@@ -52,6 +55,7 @@ class GazeServer:
         self._screen, self._tracker = screen, tracker
         self._detector, self._attention = EventDetector(screen, regions), Attention(regions)
         self._outlets: list[Outlet] = []
+        self._smoother = Smoother() if self.streams.smoothing else None
         self._count = 0
 
     def __enter__(self) -> Self:
@@ -66,12 +70,13 @@ class GazeServer:
         return self
 
     def publish(self, sample: GazeSample) -> None:
-        """Send a sample, whose time should be that of `time.perf_counter`. It never waits for a client."""
+        """Send an unsmoothed sample, whose time is that of `time.perf_counter`. It never waits for a client."""
         if not math.isfinite(sample.t_seconds):
             raise InputError("a sample with no time cannot be streamed")
         self._count += 1
         events = self._detector.update(sample)
         fixation, attention = self._detector.movements.fixation, self._attention.update(sample)
+        sample = self._smoother.smooth(sample) if self._smoother else sample
         is_calibrated = self._tracker is None or self._tracker.profile is not None
         # Waiting leaves the interpreter to the sending thread, which would otherwise queue for it after every write.
         self._wait_for(self._send(Update(self._count, sample, fixation, events, attention, is_calibrated)))
