@@ -155,8 +155,10 @@ class Observation:
     """Where each iris and lid is in the face, (eyes, `face.eyes.Geometry`)."""
     eye_activations: Floats | None = None
     """The iris network's inner view of each eye, (eyes, activations)."""
-    measured_patches: NDArray[np.uint8] | None = None
-    """The patches that geometry and activations come from, where those are older than `eye_patches`."""
+    eye_textures: Floats | None = None
+    """`face.patches.textures` of the patches, where the observer has worked them out already."""
+    texture_changes: Floats | None = None
+    """How the textures have changed since geometry and activations were measured, where those are older."""
 
 
 class Observer(Protocol):

@@ -9,7 +9,7 @@ from gazefinder import archive
 from gazefinder.errors import ProfileError
 from gazefinder.values import HeadPose, Observation, Point, Status
 
-ARRAY_FIELDS = ("eye_patches", "eyes_px", "openness", "landmarks_px", "eye_geometry_mm", "eye_activations")
+ARRAY_FIELDS = ("eye_patches", "eyes_px", "openness", "landmarks_px", "eye_geometry_mm")
 
 
 class Example(NamedTuple):
@@ -21,7 +21,7 @@ class Example(NamedTuple):
 
 
 def pack_examples(examples: Sequence[Example]) -> bytes:
-    """Packs `ok` examples from one observer."""
+    """Packs `ok` examples from one observer, whose targets are already corrected for the eye's lag."""
     observations = [example.observation for example in examples]
     columns = {
         name: [getattr(observation, name) for observation in observations]
@@ -29,7 +29,6 @@ def pack_examples(examples: Sequence[Example]) -> bytes:
         if getattr(observations[0], name) is not None
     }
     columns["target"] = [example.target for example in examples]
-    columns["starts_run"] = [example.starts_run for example in examples]
     return archive.pack({}, {name: np.array(column) for name, column in columns.items()})
 
 
@@ -46,7 +45,7 @@ def unpack_examples(packed: bytes) -> list[Example]:
                 head=HeadPose(*columns["head"][row].tolist()) if "head" in columns else None,
                 **{name: columns[name][row] for name in ARRAY_FIELDS if name in columns},
             )
-            examples.append(Example(observation, (x, y), bool(columns["starts_run"][row])))
+            examples.append(Example(observation, (x, y)))
     except archive.DAMAGE as error:
         raise ProfileError(f"the profile's calibration frames are damaged: {error}") from error
     return examples

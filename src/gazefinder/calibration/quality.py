@@ -39,12 +39,12 @@ class Quality:
     def advice(self) -> str:
         return ADVICE[self.verdict]
 
-    def summary(self) -> str:
+    def summary(self, which_frames: str = "that the fit left out") -> str:
         units = ((self.error_px, "{:.0f} px"), (self.error_mm, "{:.0f} mm"), (self.error_deg, "{:.1f} degrees"))
         errors = ", ".join(form.format(error) for error, form in units if error is not None)
         return (
             f"Mean error {errors} ({self.error_fraction:.1%} of the diagonal), over {self.frames} frames "
-            f"that the fit left out. Verdict: {self.verdict}. {self.advice}"
+            f"{which_frames}. Verdict: {self.verdict}. {self.advice}"
         ).strip()
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-PICTURE_FORMATS = ("png", "jpg", "jpeg", "svg", "pdf")
+from gazefinder.cli.options import figure_format
 
 
 def demo(
@@ -14,12 +14,9 @@ def demo(
 ) -> None:
     """Calibrate and track a simulated user. It needs no camera or display."""
     from gazefinder.cli.progress import with_progress
-    from gazefinder.errors import InputError
     from gazefinder.files import replace_atomically
 
-    picture_format = out.suffix.lower().removeprefix(".")
-    if picture_format not in PICTURE_FORMATS:
-        raise InputError(f"--out is {out}; its name must end in one of .{', .'.join(PICTURE_FORMATS)}")
+    picture_format = figure_format(out, "--out")
     with replace_atomically(out) as file:  # Opened first, so that a bad path costs no waiting.
         print("A drawn user follows the calibration target, then looks at pictures and text...", flush=True)
         from gazefinder.demo import run_demo

@@ -1,9 +1,9 @@
 """The `gazefinder` command: gathers the subcommands and turns failures into one line."""
 
 import os
+import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
@@ -35,8 +35,6 @@ def build_app(first_word: str = "") -> typer.Typer:
     """The application, with one command alone where `first_word` names it, since building each takes time."""
     app = typer.Typer(callback=root, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
     for name in [name for name in COMMANDS if name.replace("_", "-") == first_word] or COMMANDS:
-        if not find_spec(f"gazefinder.cli.{name}"):
-            continue
         command = getattr(import_module(f"gazefinder.cli.{name}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
@@ -52,6 +50,10 @@ def fail(message: str) -> NoReturn:
 def main() -> None:
     # This process is ours, and its matrices are small: idle BLAS threads would only burn CPU time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Being told to stop, or losing the terminal, closes files as Ctrl-C does.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
         build_app(*sys.argv[1:2])(prog_name="gazefinder")
     except GazefinderError as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,6 +29,14 @@ MonitorOption = Annotated[
 
 DEFAULT_SOURCE = "0"
 DEFAULT_PROFILE = "default"
+FIGURE_FORMATS = ("png", "jpg", "jpeg", "svg", "pdf")
+
+
+def figure_format(path: Path, option: str) -> str:
+    """The format that a figure's file name asks for."""
+    if (suffix := path.suffix.lower().removeprefix(".")) not in FIGURE_FORMATS:
+        raise InputError(f"{option} is {path}; its name must end in one of .{', .'.join(FIGURE_FORMATS)}")
+    return suffix
 
 
 def parse_size(text: str, option: str) -> tuple[float, float]:

@@ -37,7 +37,6 @@ class Geometry(IntEnum):
 
 
 class EyeReading(NamedTuple):
-    patch: Image
     iris_px: Floats
     geometry_mm: Floats
     activations: Floats
@@ -47,15 +46,19 @@ class IrisReader:
     def __init__(self) -> None:
         self._network = Network("iris_landmark", (TRUNK_TENSOR,))
 
-    def read(self, eye: int, patch: Image, window: Window, mesh_px: Floats) -> EyeReading:
-        """Measures the first (0) or the second (1) eye, whose patch was cut from this window."""
+    def run(self, eye: int, patch: Image) -> tuple[Floats, Floats, Floats]:
+        """The network's contour, iris and activations for the first (0) or the second (1) eye."""
         # The network knows one side only, and eyes in deep shadow lose it unless their contrast is stretched.
         seen = cv2.flip(patch, 1) if eye else patch
         levels = np.sort(seen[16:48, 8:56], axis=None, kind="stable")
         dark, bright = int(levels[len(levels) // 100]), int(levels[-len(levels) // 100])
         stretch = np.clip((np.arange(256, dtype=np.float32) - dark) * (0.7 / (bright - dark + 1)) + 0.08, 0, 1)
         contour, iris, trunk = self._network.run(cv2.cvtColor(cv2.LUT(seen, stretch), cv2.COLOR_GRAY2RGB), gain=1)
+        return contour, iris, trunk[TRUNK_CELLS].ravel()
 
+    def read(self, eye: int, patch: Image, window: Window, mesh_px: Floats) -> EyeReading:
+        """Measures an eye, whose patch was cut from this window."""
+        contour, iris, activations = self.run(eye, patch)
         to_centre = np.array([-1 if eye else 1, 1])
         contour, iris = (
             (points - PATCH_SIDE / 2) * to_centre for points in (contour.reshape(-1, 3)[:16, :2], iris[:2])
@@ -73,7 +76,7 @@ class IrisReader:
             (contour[CONTOUR_LOWER_LID, 1] - contour[CONTOUR_UPPER_LID, 1]).mean() * px_per_step,
             level[1] @ (mesh_px[UPPER_LIDS[eye], :2].mean(axis=0) - eyes_px[eye]),
         ]
-        return EyeReading(patch, iris_px, np.multiply(geometry_px, scale), trunk[TRUNK_CELLS].ravel())
+        return EyeReading(iris_px, np.multiply(geometry_px, scale), activations)
 
 
 def eye_centres(mesh_px: Floats) -> Floats:
@@ -82,21 +85,22 @@ def eye_centres(mesh_px: Floats) -> Floats:
 
 
 _networks_lock = threading.Lock()
+_shared_search, _shared_reader = cache(FaceSearch), cache(IrisReader)
 
 
-@cache
-def _networks() -> tuple[FaceSearch, IrisReader]:
-    return FaceSearch(), IrisReader()
+def activations_of(patches: Image) -> Floats:
+    """The activations (2, ACTIVATION_COUNT) for a pair of patches."""
+    with _networks_lock:
+        return np.array([_shared_reader().run(eye, patch)[2] for eye, patch in enumerate(patches)])
 
 
 def locate_eyes(image: Image) -> Floats | None:
     """The iris centres (2, 2) of the nearest face, in picture order; None if there is no face."""
     check_image(image)
     with _networks_lock:
-        search, reader = _networks()
-        mesh_px = search.find(image)
+        mesh_px = _shared_search().find(image)
         if mesh_px is None:
             return None
         eyes_px = eye_centres(mesh_px)
         patches, windows = cut_patches(image, eyes_px), patch_windows(eyes_px)
-        return np.array([reader.read(eye, patches[eye], windows[eye], mesh_px).iris_px for eye in (0, 1)])
+        return np.array([_shared_reader().read(eye, patches[eye], windows[eye], mesh_px).iris_px for eye in (0, 1)])

@@ -85,9 +85,7 @@ class FaceObserver:
         for eye in due_eyes:
             self._readings[eye] = self._reader.read(eye, patches[eye], patch_windows(eyes_px)[eye], mesh_px)
             self._read_textures[eye], self._read_seconds[eye], changes[eye] = seen[eye], t_seconds, 0.0
-        measured_patches, _, geometry_mm, activations = map(
-            np.array, zip(self._readings[0], self._readings[1], strict=True)
-        )
+        _, geometry_mm, activations = map(np.array, zip(self._readings[0], self._readings[1], strict=True))
         openness, is_blink = self._lids.watch(t_seconds, geometry_mm[:, Geometry.LID_GAP].tolist(), changes)
         return Observation(
             t_seconds,
@@ -100,7 +98,8 @@ class FaceObserver:
             mesh_px[KEPT_LANDMARKS],
             geometry_mm,
             activations,
-            None if len(due_eyes) == 2 else measured_patches,
+            seen,
+            None if len(due_eyes) == 2 else seen - [self._read_textures[0], self._read_textures[1]],
         )
 
     def _fit_mesh(self, image, carried_px):

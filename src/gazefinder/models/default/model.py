@@ -1,0 +1,126 @@
+"""The fitted default model. All of it is linear in what one frame shows, so its cost is fixed."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry
+from gazefinder.face.patches import TEXTURE_SIZE
+from gazefinder.models.default.familiarity import DIRECTIONS, familiarities
+from gazefinder.models.default.geometry import MEASURE_COUNT, Seat
+from gazefinder.models.default.measures import read_eyes
+from gazefinder.models.default.reach import blend
+from gazefinder.models.protocol import Estimate
+from gazefinder.values import Floats, Observation
+
+SIGNS = np.array([[1, 1, 1, 1], [-1, 1, -1, 1]], np.float32)
+"""The second eye is seen mirrored."""
+MIN_FAMILIARITY = 0.5
+MIRRORED_ABOVE = 0.02
+"""By how much the eyes must be more like each other's calibrations than their own."""
+SHUT_BELOW_NARROWEST = 0.7
+WINK_BELOW_OTHER = 0.6
+HALF_CONFIDENT_DIAGONALS = 0.1
+MAX_DIAGONALS_AWAY = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class DefaultModel:
+    """Weights have four columns: x and y by appearance, then x and y by geometry, in screen diagonals."""
+
+    measure_weights: Floats
+    activation_weights: Floats
+    texture_weights: Floats
+    change_weights: Floats
+    """What a change of texture would have done to the activations and measures, had the network run again."""
+    biases: Floats
+    follows_targets: Floats
+    blank_looks: Floats
+    directions: Floats
+    lid_gaps_mm: Floats
+    """For each eye, the narrowest and the usual."""
+    seat: Floats
+    hull: Floats
+    screen_size: Floats
+    usual_distance_mm: Floats
+    usual_miss: Floats
+
+    @cached_property
+    def _seat(self) -> Seat:
+        return Seat(*self.seat.tolist())
+
+    def predict(self, observation: Observation) -> Estimate | None:
+        if observation.eye_patches is None:
+            return None
+        eyes = read_eyes(observation, self.usual_distance_mm.item())
+        likeness = familiarities(eyes.looks - self.blank_looks, self.directions).tolist()
+        gaps_mm = eyes.measures[:, Geometry.LID_GAP].tolist()
+        used = self._readable_eyes(likeness, gaps_mm, observation.openness)
+        if not used:
+            return None
+        by_looks = eyes.activations @ self.activation_weights + eyes.textures @ self.texture_weights
+        if observation.texture_changes is not None:
+            by_looks += observation.texture_changes @ self.change_weights
+        by_eye = eyes.measures @ self.measure_weights + SIGNS * by_looks + self.biases
+        both = (by_eye[used[:1]] + by_eye[used[-1:]]) / 2
+        usual_point = blend(both[:, :2], both[:, 2:], self.hull, self.screen_size)
+        point = self._seat.from_usual(usual_point, eyes.measures[:1, len(Geometry) :])[0]
+        if not math.hypot(*point) < MAX_DIAGONALS_AWAY:
+            return None
+        opening = sum((gaps_mm[eye] + 1) / (self.lid_gaps_mm[eye, 1] + 1) for eye in used) / len(used)
+        familiarity = sum(likeness[eye][eye] for eye in used) / len(used)
+        miss = self._expected_miss(math.dist(both[0, :2], both[0, 2:]), float(opening), familiarity, len(used))
+        x, y = (point / self.screen_size).tolist()
+        return Estimate(x, y, 1 / (1 + (miss / HALF_CONFIDENT_DIAGONALS) ** 2))
+
+    def _readable_eyes(self, likeness: list[list[float]], gaps_mm: list[float], openness: Floats | None) -> list[int]:
+        (first, first_as_second), (second_as_first, second) = likeness
+        if (first_as_second + second_as_first - first - second) / 2 > MIRRORED_ABOVE:
+            return []
+        used = [
+            eye
+            for eye in (0, 1)
+            if self.follows_targets[eye]
+            and likeness[eye][eye] >= MIN_FAMILIARITY
+            and gaps_mm[eye] >= SHUT_BELOW_NARROWEST * self.lid_gaps_mm[eye, 0]
+        ]
+        if openness is None:
+            return used
+        return [eye for eye in used if openness[eye] >= WINK_BELOW_OTHER * min(openness[1 - eye], 1)]
+
+    def _expected_miss(self, disagreement: float, opening: float, familiarity: float, eye_count: int) -> float:
+        """Low lids hide the iris, and appearance parts from geometry where one of them is wrong."""
+        miss = math.hypot(self.usual_miss.item(), 0.3 * disagreement) / max(opening, 0.1) ** 2 / familiarity**2
+        return miss * math.sqrt(2 / eye_count)
+
+    def to_arrays(self) -> Mapping[str, Floats]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+def load(arrays: Mapping[str, Floats]) -> DefaultModel:
+    activation_count = ACTIVATION_COUNT if len(arrays["activation_weights"]) else 0
+    look_count = activation_count or TEXTURE_SIZE
+    shapes = {
+        "measure_weights": (MEASURE_COUNT, 4),
+        "activation_weights": (activation_count, 4),
+        "texture_weights": (TEXTURE_SIZE, 4),
+        "change_weights": (TEXTURE_SIZE, 4),
+        "biases": (2, 4),
+        "follows_targets": (2,),
+        "blank_looks": (look_count,),
+        "directions": (look_count, 2 * DIRECTIONS),
+        "lid_gaps_mm": (2, 2),
+        "seat": (len(Seat._fields),),
+        "hull": (len(arrays["hull"]), 2),
+        "screen_size": (2,),
+        "usual_distance_mm": (1,),
+        "usual_miss": (1,),
+    }
+    if {name: array.shape for name, array in arrays.items()} != shapes:
+        raise ValueError("its weights have the wrong shapes")
+    if min(arrays["screen_size"].min(), arrays["usual_distance_mm"].item(), arrays["lid_gaps_mm"].min() + 1) <= 0:
+        raise ValueError("it holds a size that is not positive")
+    return DefaultModel(**arrays)
