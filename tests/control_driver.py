@@ -9,25 +9,28 @@ import sys
 import threading
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from control_rig import GazeError
+import reading_traces
+from control_rig import SENTENCE, GazeError
 
-SENTENCE = "Please open the window, it is warm."
+from gazefinder.calibration.store import load_profile, save_profile
+from gazefinder.control.rehearsal import Operator
+from gazefinder.simulation.user import SimulatedUser
+from gazefinder.values import Status
 
 
-def drive(desktop, profile, task, *, error=None, is_error_measured=True, timeout_seconds=600, **arguments):
+def drive(desktop, profile, task, *, error=None, is_error_measured=True, monitor=None, timeout_seconds=900, **details):
     """What a task of `Driver` reports. Where the error is not measured, the profile knows nothing of it."""
-    from gazefinder.calibration.store import save_profile
-
     error = {"offset_deg": 2.5, "jitter_deg": 1.0} | (error or {})
     if is_error_measured:
         error_px = float(np.hypot(GazeError(**error).mean_px(), profile.quality.error_px))
         quality = replace(profile.quality, error_px=error_px, error_fraction=error_px / profile.screen.diagonal_px)
         profile = replace(profile, quality=quality)
     save_profile(profile, "driven")
-    job = json.dumps({"task": task, "error": error, "arguments": arguments})
+    job = json.dumps({"task": task, "error": error, "monitor": monitor, "details": details})
     process = desktop.start(sys.executable, __file__, job, stdout=subprocess.PIPE)
     output = process.communicate(timeout=timeout_seconds)[0]
     assert process.returncode == 0
@@ -36,31 +39,32 @@ def drive(desktop, profile, task, *, error=None, is_error_measured=True, timeout
 
 class Driver:
     def __init__(self, session, error):
-        from gazefinder.control.rehearsal import Operator
-
         self.session, self.feed, self.error = session, session.feed, error
         self.user = session.operator = Operator(session.controller.context.measured)
         self.events, self.results = [], {}
-        self.feed.sample_ready.disconnect()
-        self.feed.sample_ready.connect(self.add_error)
+        self.update, session.update = session.update, self.add_error
         program = Path(__file__).with_name("other_program.py")
         self.other = subprocess.Popen(
-            [sys.executable, program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+            [sys.executable, program, self.feed.monitor.name()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            bufsize=1,
         )
         threading.Thread(target=lambda: self.events.extend(map(json.loads, self.other.stdout)), daemon=True).start()
 
     def add_error(self, sample):
-        if sample.point:
+        if sample and sample.point:
             x, y = self.error.add_to(sample.point)
             sample = replace(sample, x=x, y=y)
-        self.session.update(sample)
+        self.update(sample)
 
-    def run(self, task, arguments):
+    def run(self, task, details):
         from gazefinder.ui.desktop import application
 
         while not self.seen("focus"):
             yield self.user.screen.centre
-        yield from getattr(self, task)(**arguments)
+        yield from getattr(self, task)(**details)
         yield from self.user.rest(0.5)
         self.results["events"] = self.events
         self.other.stdin.close()
@@ -116,74 +120,96 @@ class Driver:
         self.results |= {"written": self.written(), "seconds": time.perf_counter() - started}
 
     def every_action(self):
+        """Every kind of input, then a touch-up, and then text, which needs the focus to have come back."""
         target = self.place_target()
         yield from self.act("right_click", target)
         yield from self.act("double_click", target)
-        yield from self.user.press("drag")
-        yield from self.user.aim(target)
-        yield from self.user.aim(self.user.screen.centre)
+        yield from self.act("drag", target, self.user.screen.centre)
         yield from self.user.press("scroll")
         yield from self.user.aim(self.user.screen.centre)
-        while len(self.seen("wheel")) < 3:
-            yield next(button.box.centre for button in self.user.view.scene.buttons if button.name == "down")
+        while not self.seen("wheel"):
+            yield from self.user.press("down")
+        self.results["focus_changes"] = len(self.seen("focus")) - 1
+        while all(event["has"] for event in self.seen("focus")):
+            yield from self.user.press("touch_up")
+        yield from self.sentence("Hi")
 
-    def click_and_type(self, count, text):
-        yield from self.targets(count)
-        yield from self.sentence(text)
+    def click_then_hand(self):
+        """A click, and then a real mouse moves in the middle of aiming."""
+        yield from self.targets(1)
+        self.results["pointer"] = self.session.injector.pointer
+        while not self.user.view.scene.doubt_px:
+            yield from self.user.press("click")
+        subprocess.run(["xdotool", "mousemove_relative", "--polar", "135", "30"], check=True)
+        yield self.user.screen.centre
+        self.results["buttons"] = [button.label for button in self.user.view.scene.buttons]
+
+    def reading(self, seconds, seed=0, shared_data=None):
+        """The drawn user reads, or follows the real traces, and the other program notes whatever reaches it."""
+        trace = reading_traces.simulated_reading(seconds, seed)
+        if shared_data:
+            trace = reading_traces.real_viewing(Path(shared_data))[: round(seconds * reading_traces.RATE_HZ)]
+        person, gaze, started = self.feed.viewer.user, self.user.screen.centre, time.perf_counter()
+        frames = openings = 0
+        while (index := int((time.perf_counter() - started) * reading_traces.RATE_HZ)) < len(trace):
+            item, was_open = trace[index], self.user.view.scene.panel
+            person.leave() if item is Status.NO_FACE else person.come_back()
+            person.close_eyes() if item is Status.BLINK else person.open_eyes()
+            gaze = gaze if isinstance(item, Status) else self.session.controller.context.measured.to_px(item)
+            yield gaze
+            frames, openings = frames + 1, openings + bool(self.user.view.scene.panel and not was_open)
+        self.results |= {"seconds": time.perf_counter() - started, "frames": frames, "openings": openings}
 
     def cost(self, seconds):
-        """Latency and CPU time while clicking and typing without a break, and then while reading."""
-        from gazefinder.values import Frame
-
-        sim, draw, drawn_at, drawing_seconds = self.feed.viewer.user, self.feed.viewer.user.frame, {}, [0.0]
-        latencies, pointer_latencies, current = [], [], [Frame(None)]
+        """CPU time, less that of drawing the user, and the time from a finished frame until its work is done."""
+        person, injector, context = self.feed.viewer.user, self.session.injector, self.session.controller.context
+        draw, send, update = person.frame, injector.send, self.session.update
+        drawn_at, drawing_seconds, handled_ms, pointer_ms = {}, [], [], []
+        frame_at = None
 
         def timed_draw(t_seconds, target):
             started = time.thread_time()
             image = draw(t_seconds, target)
-            drawing_seconds[0] += time.thread_time() - started
+            drawing_seconds.append(time.thread_time() - started)
             drawn_at[t_seconds] = time.perf_counter()
             return image
 
-        def timed_send(command, send=self.session.injector.send):
-            send(command)
-            if arrived := drawn_at.get(current[0].t_seconds):
-                pointer_latencies.append(time.perf_counter() - arrived)
+        def timed_update(sample):
+            nonlocal frame_at
+            frame_at = sample and drawn_at.get(sample.t_seconds)
+            update(sample)
+            if frame_at:
+                handled_ms.append(1000 * (time.perf_counter() - frame_at))
 
-        sim.frame, self.session.injector.send = timed_draw, timed_send
-        self.feed.sample_ready.disconnect()
-        self.feed.sample_ready.connect(lambda sample: (current.__setitem__(0, sample), self.add_error(sample)))
-        self.feed.frame_arrived.connect(
-            lambda frame: (
-                frame.t_seconds in drawn_at and latencies.append(time.perf_counter() - drawn_at[frame.t_seconds])
-            )
-        )
+        def timed_send(command):
+            send(command)  # It returns once the X server has answered.
+            if frame_at:
+                pointer_ms.append(1000 * (time.perf_counter() - frame_at))
 
         def work():
             yield from self.act("click", self.place_target())
             yield from self.act("click", self.place_target())
             yield from self.user.type(self.written() + "we ", self.written)
+            yield from self.user.press("close")
 
         def read():
             for x in np.linspace(0.2, 0.8, 12):
-                yield from self.user.rest(0.25, (x * self.user.screen.width, 0.4 * self.user.screen.height))
+                yield from self.user.rest(0.25, (x * self.user.screen.width, 0.5 * self.user.screen.height))
 
-        context = self.session.controller.context
-        for name, activity, follows in (("working", work, False), ("reading", read, False), ("following", read, True)):
-            context.settings = replace(context.settings, pointer_follows=follows)
-            yield from self.user.press("close") if self.user.view.scene.line else ()
-            latencies.clear(), pointer_latencies.clear()
-            started, cpu_before, drawing_before = time.perf_counter(), time.process_time(), drawing_seconds[0]
+        person.frame, injector.send, self.session.update = timed_draw, timed_send, timed_update
+        yield from self.user.rest(1)
+        for name, activity in (("reading", read), ("pointer follows", read), ("clicking and typing", work)):
+            context.settings = replace(context.settings, pointer_follows=name == "pointer follows")
+            for series in (drawing_seconds, handled_ms, pointer_ms):
+                series.clear()
+            started, cpu_before = time.perf_counter(), time.process_time()
             while time.perf_counter() - started < seconds:
                 yield from activity()
-            wall, drawing = time.perf_counter() - started, drawing_seconds[0] - drawing_before
-            cpu = time.process_time() - cpu_before - drawing
             self.results[name] = {
-                "frames_per_second": len(latencies) / wall,
-                "core_share_at_30_fps": cpu / len(latencies) * 30,
-                "drawing_share": drawing / wall,
-                "latencies_ms": [1000 * one for one in latencies],
-                "pointer_latencies_ms": [1000 * one for one in pointer_latencies],
+                "seconds": time.perf_counter() - started,
+                "cpu_seconds": time.process_time() - cpu_before - sum(drawing_seconds),
+                "handled_ms": list(handled_ms),
+                "pointer_ms": list(pointer_ms),
             }
 
     def pictures(self, folder):
@@ -217,30 +243,33 @@ class Driver:
         yield from user.press("cancel")
         yield from user.type("Tea", self.written)
         yield from snap("keyboard", user.press("speak"))
-        for page in ("a to m", "editing", "shortcuts"):
-            if any(button.name == page for button in user.view.scene.buttons):
-                yield from user.press(page)
-                shoot(page)
+        for page in ("punctuation", "editing", "shortcuts"):
+            yield from user.press(page)
+            shoot(page)
         for name in ("scroll", None, "settings", "dwell_seconds", "dwell_seconds=1.0", "undo", "pause", "tab", "help"):
             yield from user.press(name) if name else user.aim(target)
             shoot(name or "scrolling")
-        self.feed.viewer.user.close_eyes(3.5)
-        yield from user.rest(4, user.screen.centre)
-        shoot("offer")
         self.feed.viewer.user.leave()
-        yield from user.rest(2)
+        yield from user.rest(3, user.screen.centre)
         shoot("no-face")
+        self.feed.viewer.user.come_back()
+        yield from user.rest(1)
+        self.feed.viewer.user.close_eyes(3.5)
+        yield from user.rest(4)
+        shoot("offer")
 
 
 def main():
+    from gazefinder.ui import viewer
     from gazefinder.ui.control.launch import open_session
     from gazefinder.ui.control.session import Options
     from gazefinder.ui.desktop import run_application
 
     job = json.loads(sys.argv[1])
-    with open_session(Options("simulated", "driven")) as session:
+    viewer.SimulatedUser = partial(SimulatedUser, frame_size_px=load_profile("driven").frame_size_px)
+    with open_session(Options("simulated", "driven", job["monitor"])) as session:
         driver = Driver(session, GazeError(**job["error"]))
-        driver.user.script = driver.run(job["task"], job["arguments"])
+        driver.user.script = driver.run(job["task"], job["details"])
         run_application()
     print(json.dumps(driver.results))
 

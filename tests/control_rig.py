@@ -14,6 +14,7 @@ from gazefinder.values import GazeSample, Screen, Status
 
 SCREEN = Screen(1920, 1080, 527, 296, 600)
 FRAME_SECONDS = 1 / 30
+SENTENCE = "Please open the window, it is warm."
 
 
 @dataclass

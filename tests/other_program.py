@@ -1,6 +1,7 @@
 """A program that knows nothing of gazefinder: a text field, a page of text and one small target.
 
-It reads "x y" lines that move the target, and prints a line of JSON for each thing that happens to it.
+It fills the monitor that its argument names, reads "x y" lines that move the target, and prints a line of JSON
+for each thing that happens to it.
 """
 
 import json
@@ -81,5 +82,6 @@ if __name__ == "__main__":
     page = Page()
     notifier = QSocketNotifier(sys.stdin.fileno(), QSocketNotifier.Type.Read)
     notifier.activated.connect(page.move_target)
+    page.setGeometry(next(monitor for monitor in app.screens() if monitor.name() == sys.argv[1]).geometry())
     page.showFullScreen()
     app.exec()

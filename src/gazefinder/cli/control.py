@@ -35,6 +35,8 @@ def control(
     if stop or autostart is False:
         return
     require_extra("desktop")
+    if source == "simulated" and profile == options.DEFAULT_PROFILE:
+        profile = "simulated"  # A person's profile would misread the drawn face, and could be replaced by it.
     if autostart:
         from gazefinder.control.system.checks import check_desktop
 

@@ -6,7 +6,7 @@ from statistics import median
 
 from gazefinder.calibration.drift import DriftCorrector
 from gazefinder.control.bar import bar
-from gazefinder.control.commands import Click, Command, Move, SoundAlarm
+from gazefinder.control.commands import Click, Command, Hold, Move, SoundAlarm
 from gazefinder.control.geometry import Sizes
 from gazefinder.control.mode import Context, Go, Mode, Next
 from gazefinder.control.resting import OFFER_AFTER_SECONDS, Offer, Tab, home
@@ -23,7 +23,11 @@ FALLING_LID_SAMPLES = 2
 SWITCH_WAITS_SECONDS = 0.25
 MOUSE_KEEPS_CONTROL_SECONDS = 3.0
 MOUSE_STAYS_IGNORED_SECONDS = 30.0
+ANSWERING_MOUSE_PX = 200
+"""A mouse that goes this far ends a call for help. A knock against the table must not."""
 ALARM_EVERY_SECONDS = 6.0
+AIMING_DWELLS = 0.8
+"""Each step of aiming is shorter than a dwell on a button: an action is already chosen, and no one step clicks."""
 REPEATED_OFFER_SECONDS = 30.0
 UNSEEN_SECONDS = 1.5
 HEAD_STEADINESS = 0.35
@@ -44,7 +48,9 @@ class Controller:
         self._selector = Selector(sizes.steady_px)
         self._closure = Closure()
         self._mouse = MouseWatch()
-        self._drift = DriftCorrector()
+        self._mouse_travel_px = 0.0
+        self._calibrated, self._drift = sizes, DriftCorrector()
+        self._has_just_typed = False
         self._mode: Mode = home(self.context)
         self._focus = Focus()
         self._mark: Point | None = None
@@ -92,7 +98,7 @@ class Controller:
 
     def resize(self, sizes: Sizes) -> None:
         """Start afresh with another calibration or monitor."""
-        self.context.measured, self._drift = sizes, DriftCorrector()
+        self.context.measured, self._calibrated, self._drift = sizes, sizes, DriftCorrector()
         self._go(Go.HOME, by_choice=False)
         self._mode_since = math.nan
 
@@ -105,9 +111,11 @@ class Controller:
 
     def _watch_mouse(self, pointer: Point | None) -> None:
         context = self.context
-        if pointer and self._mouse.was_moved_by_hand(pointer):
-            self._mouse_at = self._now
-            if not (context.mouse_has_control or context.mouse_is_ignored):
+        if pointer and (moved_px := self._mouse.moved_by_hand_px(pointer)):
+            was_moving = self._now - self._mouse_at < MAX_GAP_SECONDS
+            self._mouse_at, self._mouse_travel_px = self._now, moved_px + was_moving * self._mouse_travel_px
+            is_answer = context.is_calling and self._mouse_travel_px >= ANSWERING_MOUSE_PX
+            if is_answer or not (context.mouse_has_control or context.mouse_is_ignored or context.is_calling):
                 context.mouse_has_control, context.is_calling = True, False
                 self._go(Go.HOME, by_choice=False)
         still_seconds = self._now - self._mouse_at
@@ -183,7 +191,9 @@ class Controller:
         if focus.is_selected:
             self._switch_at = -math.inf
             self._learn_drift(focus, point)
+            typed = self.context.typed
             self._go(mode.take(focus.button) if focus.button else mode.take_point(point), by_choice=True)
+            self._has_just_typed = len(self.context.typed) > len(typed)
         elif self._pointer_follows() and self._selector.look.is_steady and sizes.screen.contains(point):
             self.context.send(Move(point))
 
@@ -193,7 +203,7 @@ class Controller:
             return settings.dwell_seconds * mode.spare_dwells
         # The eyes are still where the button was, or the head has yet to start: either needs a moment.
         is_starting = mode.is_steered or (mode.is_aiming and not mode.scene.lens and self._selector.is_lingering)
-        return settings.dwell_seconds + LINGER_SECONDS * is_starting
+        return settings.dwell_seconds * (AIMING_DWELLS if mode.is_aiming else 1) + LINGER_SECONDS * is_starting
 
     def _pointer_follows(self) -> bool:
         context = self.context
@@ -205,32 +215,36 @@ class Controller:
         if button is None or focus.point is None:
             return
         if button.undoes:
-            self._drift.withdraw()
+            self._drift.undo()
             return
-        self._drift.confirm()
+        if self._has_just_typed:
+            self._drift.confirm()
         reach_px = min(button.reach.width, button.reach.height)
         if math.dist(corrected, button.box.centre) <= 0.6 * reach_px and button.again != "steadily":
             estimate, target = sizes.to_fractions(focus.point), sizes.to_fractions(button.box.centre)
             self._drift.suppose(estimate, target, stood_alone=isinstance(self._mode, Tab))
 
-    def _grow_with_drift(self) -> None:
+    def _size_for_drift(self) -> None:
         """Where the buttons show a larger error than the calibration did, sizes follow that one."""
-        sizes = self.context.measured
-        misses_px = [math.dist(*map(sizes.to_px, pair)) for pair in self._drift.pairs]
-        if misses_px and (error_px := median(misses_px)) > MIN_GROWTH * sizes.error_px:
+        sizes, calibrated_px = self.context.measured, self._calibrated.error_px
+        misses_px = [math.dist(*map(sizes.to_px, pair)) for pair in self._drift.trusted]
+        error_px = median(misses_px or [0])
+        if error_px <= calibrated_px:
+            self.context.measured = self._calibrated
+        elif not 1 / MIN_GROWTH < error_px / sizes.error_px < MIN_GROWTH:  # Buttons should seldom change places.
             self.context.measured = replace(sizes, error_px=error_px)
 
     def _go(self, step: Next, *, by_choice: bool) -> None:
         if step is None:
             return
         context = self.context
-        if any(isinstance(command, Click) for command in context.commands):
+        if any(isinstance(command, Click | Hold) for command in context.commands):
             self._drift.confirm()
         elif not by_choice:
             self._drift.withdraw()
         self._mode.leave()
         if isinstance(step, Go):
-            self._grow_with_drift()
+            self._size_for_drift()
             is_free = not (context.is_paused or context.is_calling or context.mouse_has_control)
             step = bar(context) if step is Go.BAR and is_free else home(context)
         self._mode, self._mode_since = step, self._now

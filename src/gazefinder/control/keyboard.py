@@ -44,8 +44,9 @@ class Keyboard:
         menu = Menu(self._context, self._whole() if is_whole else self._grouped(len(cells)), cells)
         menu.timeout_seconds = IDLE_SECONDS
         height = sizes.screen.height / 12
-        top = cells[0].top - height if self._edge == "bottom" else cells[-1].bottom
-        line = Box(cells[0].left, top, cells[-1].right - cells[0].left, height)
+        # As far from the keys as one is from the next, so that reading it types nothing.
+        y = cells[0].top - sizes.cell_px / 2 if self._edge == "bottom" else cells[-1].bottom + sizes.cell_px / 2
+        line = Box.around((sizes.screen.centre[0], y), cells[-1].right - cells[0].left, height)
         menu.scene = replace(menu.scene, line=line, notice_down=0.05 if self._edge == "bottom" else 0.92)
         return menu
 

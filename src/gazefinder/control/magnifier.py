@@ -2,6 +2,7 @@
 
 A webcam's error is mostly an offset that nearby places share. Magnifying moves the target and leaves the offset as it
 was, so a few looks tell the two apart: the estimate is the generalised least-squares fit to all of them.
+Only eyes that follow the target from one picture to the next get a point, so a stare gets none.
 """
 
 from __future__ import annotations
@@ -22,8 +23,10 @@ SPREAD_PER_MEAN_ERROR = math.sqrt(2 / math.pi)
 SPREADS_IN_VIEW = 2.5
 MIN_GAIN = 1.6
 MAX_CLOSE_LOOKS = 2
-MAX_LAST_MOVE = 1.3
+MAX_LAST_MOVE = 1.2
 """In target sizes."""
+SIDESTEP = 0.12
+"""Of the frame's width: how far from its middle the later lenses put the target, to make the eyes move."""
 
 
 @dataclass(frozen=True)
@@ -40,15 +43,14 @@ class Magnifier:
 
     @property
     def point(self) -> Point:
-        return self._fit[0]
+        return self.sizes.screen.nearest(self._fit[0])
 
     @property
     def is_done(self) -> bool:
         """Never before one magnified look, which is also the user's chance to cancel."""
-        last_lens = self.looks[-1][1]
-        if last_lens is None:
+        if len(self.looks) < 2 or math.dist(self.looks[-1][0], self.looks[-2][0]) < 2 * self.sizes.steady_px:
             return False
-        moved_px = math.dist(self.point, last_lens.source.centre)
+        moved_px = math.dist(self._fit[0], replace(self, looks=self.looks[:-1]).point)
         likely_miss_px = self._fit[1] / SPREAD_PER_MEAN_ERROR
         if len(self.looks) == 2:
             return likely_miss_px <= self.target_px / 3 and moved_px <= MAX_LAST_MOVE * self.target_px
@@ -70,11 +72,14 @@ class Magnifier:
     def lens(self) -> Lens | None:
         if not self.looks:
             return None
-        last_lens = self.looks[-1][1]
+        last_gaze, last_lens = self.looks[-1]
         power = self._half_side_px / (SPREADS_IN_VIEW * self._fit[1])
         power = max(power, MIN_GAIN * (last_lens.power if last_lens else 1))
         power = min(power, self._enough_power)
-        return Lens(Box.around(self.point, self.frame.width / power, self.frame.height / power), self.frame)
+        (x, y), width, height = self.point, self.frame.width / power, self.frame.height / power
+        if last_lens:
+            x += math.copysign(SIDESTEP * width, last_gaze[0] - self.frame.centre[0])
+        return Lens(Box.around((x, y), width, height), self.frame)
 
     @property
     def _enough_power(self) -> float:
@@ -95,4 +100,4 @@ class Magnifier:
         weights = powers * np.linalg.solve(covariance / covariance[0, 0], powers)
         x, y = (weights @ seen / weights.sum()).tolist()
         spread_px = SPREAD_PER_MEAN_ERROR * self.sizes.error_px / math.sqrt(weights.sum())
-        return self.sizes.screen.nearest((x, y)), spread_px
+        return (x, y), spread_px

@@ -28,6 +28,7 @@ class Item:
     undoes: bool = False
     needs_press: bool = False
     dwells: float = 1.0
+    is_amid_text: bool = False
     is_essential: bool = False
     """It is among the last to be moved to a further page."""
 
@@ -37,7 +38,7 @@ class Item:
 
     def placed(self, box: Box, reach: Box) -> Button:
         again = "always" if self.children else self.again
-        behaviour = again, self.undoes, self.needs_press, self.dwells, self.names_below
+        behaviour = again, self.undoes, self.needs_press, self.dwells, self.is_amid_text, self.names_below
         return Button(self.name, self.label, box, reach, self.icon, self.tone, *behaviour)
 
 
@@ -65,8 +66,9 @@ class Menu(Buttons):
     def __init__(
         self, context: Context, items: Sequence[Item], cells: Sequence[Box], opened_at: tuple[Menu, Box] | None = None
     ) -> None:
-        self._cells = cells
-        free = [cell for cell in cells if not (opened_at and cell == opened_at[1])]
+        self.further_cells = cells
+        """For the pages that this one opens."""
+        free = [cell for cell in cells if not (opened_at and cell.contains(opened_at[1].centre))]
         placed = []
         if opened_at:
             placed.append((Item("back", "Back", lambda: opened_at[0], "back", tone="quiet", undoes=True), free.pop()))
@@ -78,7 +80,7 @@ class Menu(Buttons):
         item = self._items[button.name]
         if not item.children:
             return item.act()
-        page = Menu(self.context, item.children, self._cells, (self, button.box))
+        page = Menu(self.context, item.children, self.further_cells, (self, button.box))
         page.timeout_seconds = self.timeout_seconds
         page.scene = replace(page.scene, line=self.scene.line, notice_down=self.scene.notice_down)
         return page

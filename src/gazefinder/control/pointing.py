@@ -67,9 +67,9 @@ class Scrolling(Buttons):
     def __init__(self, context: Context) -> None:
         sizes = context.sizes
         width, height, middle = sizes.cell_px, sizes.cell_px / 2, sizes.screen.centre[0]
-        up = Item("up", "Up", lambda: context.send(Scroll(1)), "up", again="steadily")
-        down = Item("down", "Down", lambda: context.send(Scroll(-1)), "down", again="steadily")
-        done = Item("done", "Done", lambda: Go.BAR, "close")
+        up = Item("up", "Up", lambda: context.send(Scroll(1)), "up", again="steadily", is_amid_text=True)
+        down = Item("down", "Down", lambda: context.send(Scroll(-1)), "down", again="steadily", is_amid_text=True)
+        done = Item("done", "Done", lambda: Go.BAR, "close", is_amid_text=True)
         places = [("top", middle), ("bottom", middle), ("top", sizes.screen.right - width / 2)]
         boxes = [sizes.at_edge(edge, x, width, height) for edge, x in places]
         super().__init__(context, list(zip([up, down, done], boxes, strict=True)))

@@ -1,6 +1,7 @@
 """Turns looks, long blinks and switch presses into selections."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,6 +20,9 @@ HOVER_SECONDS = 0.25
 REPEAT_SECONDS = 0.2
 PRESS_LOOK_SECONDS = 0.15
 STUCK_SECONDS = 1.2
+LEAP_SECONDS, LEAP_IN_RADII = 0.4, 4.5
+"""Reading does not carry the gaze this far in this time, but for the sweep back to the start of a line."""
+UNLEAPT_DWELLS = 3.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +50,9 @@ class Selector:
         self.look = Look(radius_px)
         self._settling_seconds = 0.0
         self._hovered: Button | None = None
-        self._hovered_seconds = 0.0
+        self._hovered_seconds = self._clock_seconds = 0.0
+        self._trail: deque[tuple[float, Point]] = deque()
+        self._has_leapt = False
         self._taken = Focus()
         """The last selection, for as long as the gaze stays on it."""
         self._repeats = 0
@@ -61,6 +67,10 @@ class Selector:
     def see(self, point: Point, step_seconds: float) -> None:
         self._settling_seconds -= step_seconds
         self._hovered_seconds += step_seconds
+        self._clock_seconds += min(step_seconds, LEAP_SECONDS)
+        self._trail.append((self._clock_seconds, point))
+        while len(self._trail) > 1 and self._clock_seconds - self._trail[1][0] >= LEAP_SECONDS:
+            self._trail.popleft()
         if self._settling_seconds > 0:
             return
         self.look.add(point, step_seconds)
@@ -77,6 +87,7 @@ class Selector:
         button = next((button for button in buttons if button.reach.contains(point)), None)
         if button is not self._hovered:
             self._hovered, self._hovered_seconds = button, 0.0
+            self._has_leapt = math.dist(self._trail[0][1], self._trail[-1][1]) > LEAP_IN_RADII * self.look.radius_px
         centre, seconds = self.look.centre, self.look.seconds
         if not self.look.is_steady or not (button or rules.takes_places):
             return Focus(centre)
@@ -91,6 +102,8 @@ class Selector:
         if not rules.by_dwell and (button is None or button.needs_press):
             return math.inf
         if button is None or not self.is_lingering:
+            if button and button.is_amid_text and not self._has_leapt:
+                return rules.dwell_seconds * (UNLEAPT_DWELLS * button.dwells if rules.by_dwell else 2)
             return rules.dwell_seconds * (button.dwells if button and rules.by_dwell else 1)
         is_same = self._taken.button is not None and self._taken.button.name == button.name
         if button.again == "steadily" and is_same:

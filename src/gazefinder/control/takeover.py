@@ -16,12 +16,12 @@ class MouseWatch:
     def expect(self, point: Point) -> None:
         self._expected.append(point)
 
-    def was_moved_by_hand(self, point: Point) -> bool:
-        if not self._expected:
-            self.expect(point)
+    def moved_by_hand_px(self, point: Point) -> float:
+        """How far the pointer is from where it was left, or 0 where our own moves explain its place."""
+        left_at = self._expected[-1] if self._expected else point
         while self._expected and math.dist(self._expected[0], point) > TOLERANCE_PX:
             self._expected.popleft()
         if self._expected:
-            return False
+            return 0.0
         self.expect(point)
-        return True
+        return math.dist(left_at, point)

@@ -26,6 +26,8 @@ class Button:
     """Where a blink or a switch selects, no length of look stands in for it."""
     dwells: float = 1.0
     """How many times the usual dwell it takes."""
+    is_amid_text: bool = False
+    """It stays up during reading, so it takes much longer unless the gaze leaps to it from afar."""
     leads_to: frozenset[str] = frozenset()
     """The names of the buttons on the pages that it opens."""
 

@@ -16,8 +16,6 @@ FILLS: dict[Tone, QColor] = {
     "urgent": QColor("#8f3038"),
 }
 MARK_RADIUS, MARK_BAND = 38, 12
-WIDE = 3.0
-"""A button this much wider than high has its icon beside its label."""
 
 
 def rect(box: Box) -> QRectF:
@@ -88,10 +86,6 @@ class Artist:
         if button.icon not in PATHS:
             side = 0.8 * min(height, face.width())
             return rect(Box.around((x, y), side, side)), inset(face, 8 * self._unit)
-        if face.width() > WIDE * height:
-            side = 0.72 * height
-            ring = rect(Box.around((face.left() + 0.62 * height, y), side, side))
-            return ring, face.adjusted(1.1 * height, 0, -0.25 * height, 0)
         side = min(0.54 * height, 100 * self._unit)
         label_px = min(0.36 * height, 48 * self._unit)
         top = y - (side + label_px) / 2 + 0.03 * height

@@ -20,16 +20,17 @@ from gazefinder.files import data_folder
 from gazefinder.ui.control.alarm import Alarm
 from gazefinder.ui.control.overlay import Overlay
 from gazefinder.ui.control.session import Options, Session
-from gazefinder.ui.desktop import application, choose_monitor, run_application, screen_of
+from gazefinder.ui.desktop import application, choose_monitor, run_application, screen_for, screen_of
 from gazefinder.ui.feed import Feed
 from gazefinder.ui.speech import Speaker
 
-HANG_SECONDS = 90
-"""Longer than fitting any calibration takes."""
+HANG_SECONDS = 45
+"""Longer than a slow camera takes to open."""
 PROBLEM_MILLISECONDS = 10_000
 
 
 def run_control(options: Options) -> None:
+    application()  # Before the lock, which a run left over from a desktop that has gone must not take.
     data_folder().mkdir(parents=True, exist_ok=True)
     lock = QLockFile(str(data_folder() / "control.lock"))
     lock.setStaleLockTime(0)  # It is stale when its process has gone, and never by age.
@@ -70,7 +71,7 @@ def open_session(options: Options) -> Iterator[Session]:
         monitor = choose_monitor()
     try:
         if profile:
-            profile.check_screen(screen_of(monitor))
+            screen_for(monitor, profile)
     except GazefinderError as error:
         fail_or_warn(error)
         profile = None

@@ -87,8 +87,7 @@ class Overlay(QWidget):
 
     def _lay_out(self) -> None:
         scene, artist = self._shown.scene, self._artist
-        panel = _panel(scene)
-        boxes = [panel] if panel else [artist.face(button) for button in scene.buttons]
+        boxes = _panels(scene) or [artist.face(button) for button in scene.buttons]
         self._notice_box = QRectF()
         if self._shown.notice:
             # Of these heights, the first that hides no button.
@@ -121,7 +120,7 @@ class Overlay(QWidget):
             if scene.lens:
                 self._paint_lens(painter, scene.lens)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if panel := _panel(scene):
+            for panel in _panels(scene):
                 artist.panel(painter, panel)
             for button in scene.buttons:
                 if dirty.intersects(rect(button.box)):
@@ -148,7 +147,5 @@ class Overlay(QWidget):
             painter.restore()
 
 
-def _panel(scene: Scene) -> QRectF | None:
-    if scene.panel is None:
-        return None
-    return rect(scene.panel).united(rect(scene.line or scene.panel))
+def _panels(scene: Scene) -> list[QRectF]:
+    return [rect(box) for box in (scene.panel, scene.line) if box]

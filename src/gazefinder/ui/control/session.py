@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from gazefinder.calibration.live.plan import Plan
 from gazefinder.calibration.profile import Profile
 from gazefinder.calibration.store import save_profile
 from gazefinder.control.commands import Calibrate, Command, Save, Say, SoundAlarm
@@ -20,9 +21,10 @@ from gazefinder.control.settings import Settings, save_settings, settings_path
 from gazefinder.control.system.injection import Injector
 from gazefinder.errors import GazefinderError, ProfileError
 from gazefinder.tracker import Tracker
+from gazefinder.ui.calibration import start_calibration
 from gazefinder.ui.control.alarm import Alarm
 from gazefinder.ui.control.overlay import Overlay
-from gazefinder.ui.desktop import choose_monitor, screen_of
+from gazefinder.ui.desktop import choose_monitor, screen_for, screen_of
 from gazefinder.ui.feed import Feed
 from gazefinder.ui.speech import Speaker
 from gazefinder.values import Frame, GazeSample, Status
@@ -65,14 +67,15 @@ class Session(QObject):
         self.operator = Operator(self._sizes()) if feed.viewer else None
         if self.operator:
             self.operator.script = self.operator.tour()
+        self._tracker: Tracker | None = None
+        self._has_tracked = False
         self._calibration: QWidget | None = None
         self._placement: object = None
         self._switch_key: str | None = None
         self._warning, self._warning_until = "", 0.0
         self._calibrate_at = self._awake_at = self._updated_at = -math.inf
         self._switch_pressed.connect(self._press_switch)
-        feed.frame_arrived.connect(self._start_tracking)
-        feed.sample_ready.connect(self.update)
+        feed.frame_arrived.connect(self._take)
         self._ticker = QTimer(self, interval=TICK_MILLISECONDS)
         self._ticker.timeout.connect(self._tick)
         self._ticker.start()
@@ -80,7 +83,7 @@ class Session(QObject):
         self.overlay.show()
 
     def warn(self, text: str, seconds: float = WARNING_SECONDS) -> None:
-        print(f"gazefinder: {text}", file=sys.stderr)
+        print(f"gazefinder: {text}", file=sys.stderr, flush=True)
         self._warning, self._warning_until = text[:1].upper() + text[1:], time.perf_counter() + seconds
 
     def _sizes(self) -> Sizes:
@@ -91,21 +94,25 @@ class Session(QObject):
         error_px = profile.quality.error_fraction * screen.diagonal_px if profile else 0.0
         return Sizes.of(screen, error_px, monitor.devicePixelRatio())
 
-    def _start_tracking(self, frame: Frame) -> None:
-        if self.feed.tracker or self._calibration or frame.image is None:
+    def _take(self, frame: Frame) -> None:
+        if self._calibration:
             return
-        if self._profile:
-            try:
-                self._profile.check_frame_size((frame.image.shape[1], frame.image.shape[0]))
-            except ProfileError as error:
-                if not self._options.is_unattended:
-                    raise
-                self.warn(str(error))
-                self._profile = None
-        if self._profile:
-            self.feed.tracker = Tracker(self._profile, smoothing=False)  # A look's mean is its own smoothing.
-        elif time.perf_counter() >= self._calibrate_at:
-            self._calibrate(touch_up=False)
+        if self._profile is None:
+            if frame.image is not None and time.perf_counter() >= self._calibrate_at:
+                self._calibrate(touch_up=False)
+            return
+        self._tracker = self._tracker or Tracker(self._profile, smoothing=False)  # A look's mean is its own smoothing.
+        try:
+            sample = self._tracker.process_frame(frame)
+        except ProfileError as error:
+            # Once the user is at work, a camera that comes back in another mode must not end the run.
+            if not (self._options.is_unattended or self._has_tracked):
+                raise
+            self.warn(str(error))
+            self._profile = self._tracker = None
+        else:
+            self._has_tracked |= frame.image is not None
+            self.update(sample)
 
     def _tick(self) -> None:
         if self._calibration:
@@ -178,16 +185,12 @@ class Session(QObject):
             self.overlay.place(monitor)
 
     def _calibrate(self, *, touch_up: bool) -> None:
-        from gazefinder.calibration.live.plan import Plan
-        from gazefinder.ui.calibration import start_calibration
-
         self._carry_out(self.controller.stand_down())
         self.overlay.hide()
         screen, earlier = screen_of(self.feed.monitor), None
         with suppress(ProfileError):
             if self._profile:
-                self._profile.check_screen(screen)
-                screen, earlier = self._profile.screen, self._profile
+                screen, earlier = screen_for(self.feed.monitor, self._profile), self._profile
         plan = Plan(head_movement=self._options.head_movement)
         self._calibration = start_calibration(
             self.feed, screen, earlier, self._calibrated, self._speaker, touch_up=touch_up and bool(earlier), plan=plan
@@ -196,7 +199,7 @@ class Session(QObject):
     def _calibrated(self, profile: Profile | None) -> None:
         self._calibration = None
         if profile and profile is not self._profile:
-            self._profile, self.feed.tracker = profile, None
+            self._profile, self._tracker = profile, None
             self._try_saving(lambda: save_profile(profile, self._options.profile), "the calibration")
             self.controller.resize(self._sizes())
         elif self._profile is None:
