@@ -20,12 +20,14 @@ def number_in(image):
     return sum(int(row[int((bit + 0.5) * len(row) / BITS)] > 127) << bit for bit in range(BITS))
 
 
-def write_video(path, ticks, *, rate=30, codec="libx264", first_number=0, rotation_deg=0, options=None):
+def write_video(path, ticks, *, rate=30, codec="libx264", first_number=0, rotation_deg=0, options=None, colours=None):
     """One frame at each of `ticks`, in 1/`rate` of a second."""
     with av.open(str(path), "w", options=options or {}) as container:
         stream = container.add_stream(codec, rate=rate, options={"g": "12"})
         stream.codec_context.width, stream.codec_context.height = 160, 64
         stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        for name, value in (colours or {}).items():
+            setattr(stream.codec_context, name, value)
         if rotation_deg:
             stream.set_display_rotation(rotation_deg)
         for number, tick in enumerate(ticks, first_number):

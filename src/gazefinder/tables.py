@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -14,7 +15,8 @@ from gazefinder.errors import InputError
 
 SEPARATORS = ",;\t|"
 MAX_LINE_CHARACTERS = 100_000
-MAX_LINES = 20_000_000
+MAX_LINES = 10_000_000
+MAX_BYTES = 2 * 10**9
 MAX_LINES_ABOVE_HEADER = 50
 MAX_MAGNITUDE = 1e15
 
@@ -74,14 +76,15 @@ class Row:
 
     def file(self, column: str) -> Path:
         """An existing file, named relative to the table."""
-        name = self.required_text(column)
-        path = self.path.parent / name.replace("\\", "/")
+        name = self.required_text(column).replace("\\", "/")
         try:
-            if path.is_file():
-                return path
+            # macOS spells an accent as two characters where other systems use one.
+            for spelling in (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)):
+                if (path := self.path.parent / spelling).is_file():
+                    return path
         except OSError as error:
             raise self.error(f"{name[:200]!r}: {error.strerror}") from error
-        raise self.error(f"there is no file {str(path)[:400]!r}")
+        raise self.error(f"there is no file {str(self.path.parent / name)[:400]!r}")
 
     def _spreadsheet_number(self, column: str) -> float:
         text = self.text(column).replace("\N{MINUS SIGN}", "-")
@@ -98,16 +101,25 @@ class Row:
 
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a UTF-8 file, with their endings, within the limits of size."""
+    too_large = InputError(f"{path} has more than {MAX_LINES:,} lines or {MAX_BYTES // 10**9} GB; split it")
+    size_bytes = path.stat().st_size
+    if size_bytes > MAX_BYTES or (size_bytes > MAX_LINES and _count_lines(path) > MAX_LINES):
+        raise too_large
     with path.open(encoding="utf-8-sig", newline="") as file:
         try:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
                 if len(line) == MAX_LINE_CHARACTERS:
                     raise InputError(f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
-                if number > MAX_LINES:
-                    raise InputError(f"{path} has more than {MAX_LINES:,} lines; split it")
+                if number > MAX_LINES:  # A pipe cannot be counted beforehand.
+                    raise too_large
                 yield line
         except UnicodeDecodeError:
             raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
+
+
+def _count_lines(path: Path) -> int:
+    with path.open("rb") as file:
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(2**20), b""))
 
 
 def read_table(path: str | PathLike[str], required: Sequence[str]) -> Iterator[Row]:

@@ -1,10 +1,10 @@
 """Whatever is done to a file, its reader gives a result or one InputError, and so does all that is built on it."""
 
-import re
 import shutil
 from contextlib import suppress
 
 import pytest
+from damage import AWKWARD, edited
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numbered_videos import write_video
@@ -21,22 +21,10 @@ from gazefinder.outputs.recording import RecordingWriter
 from gazefinder.report.page import write_report
 from gazefinder.sources.opening import open_source
 
-AWKWARD = [
-    *(b"", b"0", b"-1", b"1e14", b"-1e14", b"1e-300", b"1e999", b"9" * 400, b"NaN", b"Infinity", b"null", b"true"),
-    *(b"[]", b"{}", b"[" * 3000, b'"', b'"\\ud800"', b"\0", b"\xff", b"\n", b"\r", b",", b";", b"..", b"/", b"ok"),
-]
 edits = st.lists(
     st.tuples(st.integers(0, 2000), st.sampled_from(AWKWARD) | st.binary(max_size=4)), min_size=1, max_size=3
 )
 EXAMPLES = settings(max_examples=60)
-
-
-def edited(content, changes):
-    """Replaces whole values and marks, which reaches deeper than replacing bytes does."""
-    pieces = re.findall(rb"[\w.-]+|[^\w.-]", content)
-    for place, replacement in changes:
-        pieces[place * 7919 % len(pieces)] = replacement
-    return b"".join(pieces)
 
 
 @pytest.fixture(scope="module")

@@ -86,7 +86,8 @@ def test_a_full_disk_keeps_what_was_written(tmp_path, kind):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30011, 30011)),
     )
     assert f"File too large: '{tmp_path}" in result.stderr.splitlines()[-1]
-    assert (written := len(result.stdout.split())) > 30
+    written = len(result.stdout.split())
+    assert written > 30
     check_recording(tmp_path / "r", written)
     assert (tmp_path / "r/gaze.csv").read_bytes().endswith(b"\n")
 

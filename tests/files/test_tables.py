@@ -54,10 +54,11 @@ def test_an_unclear_table_is_refused_by_its_cause(tmp_path, content, message):
         read(tmp_path, content)
 
 
-def test_too_many_lines_are_refused(tmp_path, monkeypatch):
+@pytest.mark.parametrize("rows", ["a,not a number\n" * 3, "a,1\r" * 3])
+def test_too_many_lines_are_refused(tmp_path, monkeypatch, rows):
     monkeypatch.setattr(tables, "MAX_LINES", 3)
     with pytest.raises(InputError, match="more than 3 lines"):
-        read(tmp_path, "name,left_edge\n" + "a,1\n" * 3)
+        read(tmp_path, "name,left_edge\n" + rows)
 
 
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1), st.sampled_from(tables.SEPARATORS))

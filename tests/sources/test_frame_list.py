@@ -11,6 +11,7 @@ from numbered_videos import number_in, numbered_image, write_video
 
 from gazefinder.errors import InputError
 from gazefinder.sources.opening import camera_named_by, open_source
+from gazefinder.sources.pictures import read_picture
 from gazefinder.values import Frame
 
 
@@ -110,6 +111,18 @@ def test_grey_deep_and_alpha_pictures(tmp_path, stored, expected):
     (frame,) = open_source(tmp_path / "ü.PNG")
     np.testing.assert_array_equal(frame.image, expected, strict=True)
     assert frame.starts_run and math.isnan(frame.t_seconds)
+
+
+def test_a_stimulus_with_a_clear_ground_is_laid_on_white(tmp_path):
+    cv2.imwrite(str(tmp_path / "text.png"), np.array([[(0, 0, 0, 0), (0, 0, 9, 255)]], np.uint8))
+    assert read_picture(tmp_path / "text.png", on_white=True).tolist() == [[[255, 255, 255], [0, 0, 9]]]
+
+
+@pytest.mark.parametrize(("on_disk", "in_list"), [("Zo\xe9", "Zoe\u0301"), ("Zoe\u0301", "Zo\xe9")])
+def test_an_accent_may_be_spelled_either_way(tmp_path, on_disk, in_list):
+    PIL.Image.fromarray(numbered_image(5)).save(tmp_path / f"{on_disk}.png")
+    (tmp_path / "frames.csv").write_text(f"file\n{in_list}.png\n", "utf-8")
+    assert [number_in(frame.image) for frame in open_source(tmp_path / "frames.csv")] == [5]
 
 
 def test_a_phone_picture_is_upright(tmp_path):

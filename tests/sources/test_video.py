@@ -1,4 +1,6 @@
 import random
+import select
+import socket
 
 import av
 import cv2
@@ -44,7 +46,6 @@ def test_an_empty_avi_slot_repeats_the_frame_before_and_keeps_later_indexes(tmp_
         assert [number_in(video.image_at(index)) for index in (58, 3, 44, 43)] == [expected[i] for i in (58, 3, 44, 43)]
 
 
-@pytest.mark.skipif(not hasattr(av.VideoStream, "set_display_rotation"), reason="this PyAV cannot write a rotation")
 @pytest.mark.parametrize("rotation_deg", [90, -90, 180])
 def test_a_phone_video_is_upright(tmp_path, rotation_deg):
     path = write_video(tmp_path / "v.mp4", range(3), first_number=3, rotation_deg=rotation_deg)
@@ -80,6 +81,31 @@ def test_what_is_not_a_video_is_named(tmp_path, content, problem):
         (tmp_path / "v.mp4").write_bytes(content)
     with pytest.raises(InputError, match=f"v.mp4.*{problem}"):
         open_source(str(tmp_path / "v.mp4"))
+
+
+def test_a_phone_hdr_video_reads_and_unknown_colours_are_named(tmp_path):
+    hdr = {"pix_fmt": "yuv420p10le", "color_trc": 18, "color_primaries": 9, "colorspace": 9}
+    frames = open_source(write_video(tmp_path / "hdr.mov", range(3), colours=hdr))
+    assert [number_in(frame.image) for frame in frames] == [0, 1, 2]
+    with pytest.raises(InputError, match="colours that cannot be converted"):
+        list(open_source(write_video(tmp_path / "ycgco.mp4", range(3), colours={"colorspace": 8})))
+
+
+def test_too_large_a_frame_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("gazefinder.sources.video.MAX_PIXELS", 10_000)
+    with pytest.raises(InputError, match="more than 10,000 pixels"):
+        open_source(write_video(tmp_path / "v.mp4", range(3)))
+    with pytest.raises(InputError):  # Here the decoder meets the size first.
+        next(iter(open_source(write_video(tmp_path / "v.avi", range(3), codec="mjpeg"))))
+
+
+def test_a_playlist_opens_no_connection(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"http://127.0.0.1:{server.getsockname()[1]}/part.ts"
+        (tmp_path / "v.m3u8").write_text(f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{address}\n#EXT-X-ENDLIST\n")
+        with pytest.raises(InputError):
+            open_source(tmp_path / "v.m3u8")
+        assert not select.select([server], [], [], 0)[0]
 
 
 def test_damaged_bytes_give_frames_or_one_error(tmp_path, capfd):

@@ -55,6 +55,8 @@ def test_bad_participants_are_reported_and_a_second_run_does_only_what_is_left(f
     os.utime(tmp_path / "broken.mp4", (1, 1))
     assert is_kept(Screen(1920, 1080)) == [True, False]
     assert is_kept(Screen(1280, 720)) == [False, False]
+    os.utime(filmed / "calibration/camera-1.mkv", (1, 1))
+    assert is_kept(Screen(1920, 1080)) == [False, False], "a file that the frame list names has changed"
 
 
 def test_a_process_that_dies_fails_its_participant_alone(filmed, tmp_path, monkeypatch):
@@ -90,6 +92,11 @@ def test_a_row_may_have_its_own_screen(tmp_path):
 def test_a_mistake_that_concerns_everyone_stops_it_at_once(filmed, tmp_path, names, screen, message):
     with pytest.raises(InputError, match=message):
         run_batch(write_table(tmp_path / "people.csv", filmed, names), tmp_path, screen)
+
+
+def test_an_unknown_model_is_one_error(filmed, tmp_path):
+    with pytest.raises(InputError, match="no model 'best'"):
+        run_batch(write_table(tmp_path / "people.csv", filmed, ["a"]), tmp_path / "out", DEFAULT_SCREEN, model="best")
 
 
 # Dask also runs a web server in each worker, which must stay on loopback.

@@ -2,6 +2,7 @@ import base64
 import csv
 import io
 import math
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -128,13 +129,31 @@ def test_a_bare_gaze_file_claims_no_more_than_it_knows(tmp_path, run_cli):
     report = write_report(gaze, tmp_path / "r.html", regions=[TINY])
     assert report.analyses[0].unit == "% of screen" and math.isnan(report.analyses[0].accuracy_px)
     assert Page(tmp_path / "r.html").table("region_measures.csv")[0]["too_small"] == ""
-    assert any("Accuracy was not measured" in caution for caution in report.cautions)
+    assert all(words in " ".join(report.cautions) for words in ("Accuracy was not measured", "--no-smoothing"))
 
     (tmp_path / "regions.csv").write_text("name,left,top,right,bottom\ntiny,0.49,0.05,0.51,0.3\n")
     draw_picture(tmp_path / "p.png", 0, (64, 36))
     options = "--screen 1920x1080 --accuracy-px 50 --regions regions.csv --stimulus p.png"
     assert "too small" in run_cli("report", gaze, *options.split(), cwd=tmp_path).stderr
     assert Page(tmp_path / "report.html").table("trials.csv")[0]["stimulus"] == "p.png"
+
+
+def test_regions_are_not_carried_silently_to_another_screen(tmp_path, run_cli):
+    record(tmp_path / "study/p1.a", [((0.2, 0.5), 1)], name="Zoe\u0301.png")
+    record(
+        tmp_path / "study/p1.b",
+        [((0.2, 0.5), 1)],
+        name="Zoe\u0301.png",
+        screen=Screen(1280, 1024),
+        box=(0, 0.1, 1, 0.9),
+    )
+    (tmp_path / "regions.csv").write_text("name,left,top,right,bottom,unit\nspot,100,200,800,600,px\n")
+    refused = run_cli("report", "study", "--regions", "regions.csv", cwd=tmp_path)
+    assert refused.returncode and "another screen" in refused.stderr and not (tmp_path / "report.html").exists()
+
+    report = write_report(tmp_path / "study", tmp_path / "r.html", regions=[replace(LEFT, stimulus="zo\xe9")])
+    assert [analysis.label for analysis in report.analyses] == ["p1.a", "p1.b"]
+    assert [caution.split(",")[0] for caution in report.cautions] == ["Shown at more than one place on the screen"]
 
 
 def test_a_recording_with_no_face_still_gets_its_page(tmp_path):

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -66,16 +67,16 @@ class Job(NamedTuple):
     def state_path(self) -> Path:
         return Path(self.out, STATE_FOLDER, f"{self.participant}.json")
 
-    def fingerprint(self) -> list[object]:
-        """What the results depend on. Where any of it changes, they are made again."""
-        inputs = [Path(self.calibration), Path(self.video)]
-        stamps = [[path.name, path.stat().st_size, int(path.stat().st_mtime)] for path in inputs]
-        return [__version__, stamps, self.screen, self.model, self.finder, self.smoothing]
+    def fingerprint(self, files: Iterable[Path]) -> dict[str, Any]:
+        """What the results depend on, given the files read. Where any of it changes, they are made again."""
+        stamps = {str(path): [(stat := path.stat()).st_size, int(stat.st_mtime)] for path in files}
+        return {"software": __version__, "job": list(self._replace(out="")), "files": stamps}
 
     def earlier_outcome(self) -> Outcome | None:
         with suppress(KeyError, OSError, TypeError, ValueError):
             state = json.loads(self.state_path.read_bytes())
-            if state["fingerprint"] == self.fingerprint() and self.gaze_path.exists() and self.profile_path.exists():
+            is_unchanged = state["fingerprint"] == self.fingerprint(map(Path, state["fingerprint"]["files"]))
+            if is_unchanged and self.gaze_path.exists() and self.profile_path.exists():
                 return Outcome(**{**state["outcome"], "status": "kept"})
         return None
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from gazefinder.batch.jobs import STATE_FOLDER, Job, Outcome, read_jobs
 from gazefinder.batch.worker import run_in_process, start_process, wait_for_outcome
+from gazefinder.calibration.methods import Method
 from gazefinder.errors import InputError, SetupError
 from gazefinder.extras import require_extra
 from gazefinder.files import replace_atomically
@@ -39,6 +40,7 @@ def run_batch(
     `progress` gets the number of participants with None at the start, and then with each outcome as it comes.
     """
     out = Path(out)
+    Method(model, finder)  # A slip in these is one error, not one for each participant.
     entries = read_jobs(Path(table), out, screen, model, finder, smoothing)
     if out.exists() and not (out / STATE_FOLDER).is_dir() and any(out.iterdir()):
         raise InputError(f"{out} holds other files; name a new folder, or that of an earlier batch")

@@ -48,14 +48,15 @@ def run_job(job: Job) -> Outcome:
     from gazefinder.sources.opening import open_source
     from gazefinder.tracker import track
 
-    fingerprint = job.fingerprint()
     job.state_path.unlink(missing_ok=True)
     for path in (job.gaze_path, job.profile_path, job.state_path):
         for partial in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
             partial.unlink(missing_ok=True)
-    with open_source(Path(job.video)) as video:  # First, so that a bad video costs no calibration.
+    # The video is opened now, so that a bad one costs no calibration.
+    with open_source(Path(job.video)) as video, open_source(Path(job.calibration), need_targets=True) as labelled:
+        fingerprint = job.fingerprint([*labelled.files(), *video.files()])
         video.refuse_overwriting(job.gaze_path)
-        profile = calibrate(Path(job.calibration), Screen(**job.screen), model=job.model, finder=job.finder)
+        profile = calibrate(labelled, Screen(**job.screen), model=job.model, finder=job.finder)
         save_profile(profile, job.profile_path)
         lost = 0
         with GazeWriter(job.gaze_path) as writer:

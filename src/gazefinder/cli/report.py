@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from gazefinder.cli.options import DistanceOption, ScreenMmOption, ScreenOption, parse_screen
+from gazefinder.errors import InputError
 
 
 def report(
@@ -27,6 +28,7 @@ def report(
 ) -> None:
     """Write a page of heat maps, scan paths, region measures and data quality."""
     from dataclasses import replace
+    from functools import cache, partial
     from itertools import chain
 
     from gazefinder.cli.progress import with_progress
@@ -36,10 +38,17 @@ def report(
     from gazefinder.report.sheets import SHEET_NAMES
     from gazefinder.sources.source import refuse_overwriting
 
+    regions_on = cache(partial(read_regions, regions)) if regions else lambda _: []
+
     def read(path: Path) -> Recording:
         recording = read_recording(path)
         if screen or screen_mm or distance_mm is not None or accuracy_px is not None:
             return replace(recording, screen=parse_screen(screen, screen_mm, distance_mm, recording.screen))
+        return recording
+
+    def checked(recording: Recording) -> Recording:
+        if regions_on(recording.screen) != regions_on(first.screen):
+            raise InputError(f"{recording.path} has another screen than {first.path}; write {regions} in fractions")
         return recording
 
     if tables and regions:
@@ -49,9 +58,9 @@ def report(
     recordings = map(read, with_progress(paths, "Measuring", len(paths)))
     first = next(recordings)
     written = write_report(
-        chain([first], recordings),
+        chain([first], map(checked, recordings)),
         out,
-        regions=read_regions(regions, first.screen) if regions else (),
+        regions=regions_on(first.screen),
         tables=tables,
         stimulus=stimulus,
         accuracy_px=accuracy_px,

@@ -196,7 +196,7 @@ def find_recordings(paths: Iterable[str | PathLike[str]]) -> list[Path]:
             found.append(path)
             continue
         inside = [about.parent for about in path.glob(f"*/{ABOUT_FILE}")]
-        inside = inside or [file for file in path.iterdir() if file.suffix.lower() in (".csv", ".jsonl")]
+        inside = inside or [file for file in path.glob("[!.]*") if file.suffix.lower() in (".csv", ".jsonl")]
         if not inside:
             raise InputError(f"{path} holds no recording and no gaze file")
         found += sorted(inside)

@@ -68,7 +68,6 @@ def analyse(
     recording: Recording,
     regions: Sequence[Region] = (),
     *,
-    label: str | None = None,
     accuracy_px: float | None = None,
     stimulus: str = WHOLE_RECORDING,
 ) -> Analysis:
@@ -81,7 +80,7 @@ def analyse(
     measured_px = [validation.accuracy_px for validation in validations if not math.isnan(validation.accuracy_px)]
     presentations = recording.presentations or (_between_validations(recording, stimulus),)
     return Analysis(
-        label or recording.path.absolute().stem,
+        recording.path.resolve().name if recording.path.is_dir() else recording.path.stem,
         replace(recording, gaze=gaze[np.zeros(len(gaze), bool)]),
         quality.unit_of(screen),
         len(gaze),

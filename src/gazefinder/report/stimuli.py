@@ -17,7 +17,7 @@ from gazefinder.events.movements import TYPICAL_SCREEN
 from gazefinder.events.regions import Region
 from gazefinder.report.analysis import Analysis, mean_of_known
 from gazefinder.report.trials import RegionMeasures, Trial
-from gazefinder.sources.pictures import open_picture
+from gazefinder.sources.pictures import laid_on_white, open_picture
 from gazefinder.values import Floats, Screen
 
 MAX_STIMULI = 5000
@@ -64,6 +64,8 @@ class Stimulus:
     name: str
     screen: Screen
     box: tuple[float, float, float, float]
+    has_moved: bool
+    """Whether another showing had it elsewhere on the screen."""
     picture_jpeg: bytes | None
     heat_png: bytes
     trial_count: int
@@ -102,6 +104,7 @@ def _pooled(showings: list[_Showing], backdrop: Path | None) -> Stimulus:
         shown.name,
         screen,
         shown.box,
+        not np.allclose([trial.shown.box for *_, trial in showings], shown.box, atol=0.005),
         _small_jpeg(picture) if picture else None,
         _heat_png(fixations, screen),
         len(showings),
@@ -155,7 +158,5 @@ def _small_jpeg(path: Path) -> bytes:
         exif_transpose(picture, in_place=True)
         if picture.mode.startswith("I"):
             picture = PIL.Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-        if picture.has_transparency_data:
-            picture = PIL.Image.alpha_composite(PIL.Image.new("RGBA", picture.size, "grey"), picture.convert("RGBA"))
-        picture.convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=80)
+        laid_on_white(picture).convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=80)
     return jpeg.getvalue()

@@ -1,9 +1,11 @@
 """What happened while one stimulus was shown: its fixations, and the measures of each region."""
 
 import math
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import PurePath
 
 from gazefinder.events.movements import Fixation
@@ -36,10 +38,16 @@ class Trial:
 
 def applies_to(region: Region, stimulus: str) -> bool:
     """A region may name its picture in any letter case, and with or without the suffix."""
-    return not region.stimulus or region.stimulus.casefold() in (
-        stimulus.casefold(),
-        PurePath(stimulus).stem.casefold(),
-    )
+    return not region.stimulus or _folded(region.stimulus) in _names_of(stimulus)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+@lru_cache(maxsize=1)  # Asked once for each region in a trial, and a page of words has thousands.
+def _names_of(stimulus: str) -> tuple[str, str]:
+    return _folded(stimulus), _folded(PurePath(stimulus).stem)
 
 
 def measure_trial(

@@ -44,14 +44,25 @@ def open_picture(path: Path) -> Iterator[PIL.Image.Image]:
             raise InputError(f"{path} is not a picture, or is damaged or truncated") from error
 
 
-def read_picture(path: Path) -> Image:
-    """A picture, upright, as grey of 8 or 16 bits or as BGR of 8."""
+def laid_on_white(picture: PIL.Image.Image) -> PIL.Image.Image:
+    """A picture as a viewer shows it: black text on a clear ground is not all black."""
+    import PIL.Image
+
+    if not picture.has_transparency_data:
+        return picture
+    return PIL.Image.alpha_composite(PIL.Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+
+
+def read_picture(path: Path, *, on_white: bool = False) -> Image:
+    """A picture, upright, as grey of 8 or 16 bits or as BGR of 8. Alpha is dropped, unless it is laid `on_white`."""
     from PIL.ImageOps import exif_transpose
 
     with warnings.catch_warnings(action="ignore"), open_picture(path) as picture:
         exif_transpose(picture, in_place=True)
         if picture.mode.startswith("I"):
             return np.asarray(picture).clip(0, 65535).astype(np.uint16)
+        if on_white:
+            picture = laid_on_white(picture)
         if picture.mode in ("1", "L", "LA"):
             return np.array(picture.convert("L"))
         colour = picture if picture.mode == "RGB" else picture.convert("RGB")

@@ -108,10 +108,18 @@ class VideoSource(Source):
         if not streams or not streams[0].codec_context or container.format.name == "tty":
             container.close()
             raise InputError(f"{self._path} holds no video that can be decoded")
+        decoder = streams[0].codec_context
+        if decoder.width * decoder.height > MAX_PIXELS:
+            container.close()
+            raise InputError(f"{self._path} has more than {MAX_PIXELS:,} pixels in a frame")
+        decoder.options = {"max_pixels": str(MAX_PIXELS)}  # A later frame can be larger than the header says.
         return container
 
     def _upright(self, picture: av.VideoFrame) -> Image:
-        image = self._reformatter.reformat(picture, format="bgr24").to_ndarray()
+        try:
+            image = self._reformatter.reformat(picture, format="bgr24").to_ndarray()
+        except av.FFmpegError as error:
+            raise InputError(f"{self._path} has colours that cannot be converted; encode it as plain H.264") from error
         if quarter_turns := round(picture.rotation / 90) % 4:
             import cv2
 
