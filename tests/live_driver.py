@@ -11,7 +11,9 @@ from gazefinder.calibration.methods import Method
 from gazefinder.calibration.profile import Profile
 from gazefinder.calibration.quality import assess
 from gazefinder.models.protocol import Estimate
+from gazefinder.simulation.user import SimulatedUser
 from gazefinder.sources.simulated import DEFAULT_SCREEN as SCREEN
+from gazefinder.tracker import Tracker
 from gazefinder.values import Frame, Observation, Status
 
 GREY = np.full((48, 64, 3), 128, np.uint8)
@@ -24,6 +26,15 @@ def at_once(job):
     except Exception as failure:
         future.set_exception(failure)
     return future
+
+
+def true_error_deg(profile, scene=None):
+    """The median error on the drawn user at 25 new points, which no window had a part in. No point is a miss."""
+    user, tracker = SimulatedUser(profile.screen, seed=5, scene=scene), Tracker(profile, smoothing=False)
+    targets = np.random.default_rng(0).uniform(0.1, 0.9, (25, 2))
+    points = [tracker.process(user.frame(t, tuple(target))).point for t, target in enumerate(targets)]
+    pairs = zip(points, targets, strict=True)
+    return float(np.median([profile.screen.degrees_between(*pair) if pair[0] else np.inf for pair in pairs]))
 
 
 class DrawnUser:

@@ -1,5 +1,7 @@
 """Which calibration ends up in force. The fits are puppets of a set quality, so only the decisions are tested."""
 
+from itertools import cycle
+
 import pytest
 from live_driver import SCREEN, Driver, Puppet, at_once, puppet_profile
 
@@ -80,7 +82,7 @@ def test_a_worse_calibration_does_not_replace_a_better_one_unasked(calibrating):
 
 def test_a_worse_calibration_can_be_asked_for(calibrating):
     driver = calibrating([FAIR], puppet_profile(GOOD))
-    driver.person.looks_at = at_review(driver)["Use the new one"]
+    driver.person.looks_at = at_review(driver)["Use new"]
     assert driver.finish().profile.model.gain == FAIR
 
 
@@ -88,6 +90,13 @@ def test_the_earlier_profile_is_judged_as_it_does_today(calibrating):
     driver = calibrating([FAIR], puppet_profile(POOR))  # Its own stored error is zero.
     at_review(driver)
     assert driver.finish().profile.model.gain == FAIR
+
+
+def test_an_earlier_profile_does_not_win_by_reading_few_frames(calibrating, monkeypatch):
+    earlier = puppet_profile()
+    exact, reads = earlier.model.predict, cycle([True, False, False])
+    monkeypatch.setattr(earlier.model, "predict", lambda seen: exact(seen) if next(reads) else None)
+    assert calibrating([GOOD], earlier).finish().profile.model.gain == GOOD
 
 
 def test_a_profile_from_another_screen_is_no_rival(calibrating):
@@ -157,7 +166,9 @@ def test_a_touch_up_changes_nothing_with_no_drift_or_no_looking(puppet, looks_at
 
 def previewing(profile, puppet, **options):
     saved, eyes, first = [], Eyes(), preview.Preview(profile, SCREEN, testing=options.pop("testing", False))
-    return Driver(Flow(preview.previewing(first, SCREEN, eyes, saved.append, at_once), eyes), puppet, **options), saved
+    return Driver(
+        Flow(preview.previewing(first, SCREEN, Plan(), eyes, saved.append, at_once), eyes), puppet, **options
+    ), saved
 
 
 def test_the_preview_shows_the_point_the_rate_and_the_latency(puppet):
@@ -207,3 +218,18 @@ def test_the_papers_test_fills_the_offset_table(puppet):
     driver.flow.press("Space")
     driver.flow.close()
     assert [len(profile.offsets.pairs) for profile in saved] == [3]
+
+
+def test_the_whole_test_needs_no_key(puppet):
+    puppet.drift = (0.06, 0.04)
+    driver, saved = previewing(puppet_profile(), puppet)
+    driver.shut_eyes(0.3)
+    assert driver.view.target is None
+    driver.shut_eyes(1)
+    for _ in range(preview.MARKS):
+        driver.run(3.5)
+        driver.shut_eyes(1)
+    driver.run(4)
+    assert driver.view.gaze == pytest.approx((0.5, 0.5), abs=0.01)
+    driver.flow.close()
+    assert len(saved[0].offsets.pairs) == preview.MARKS

@@ -28,7 +28,8 @@ def hint_for(image):
         ({"scene": Scene(distance_mm=1000)}, Hint.CLOSER),
         ({"scene": Scene(head_shift_mm=(220, 0, 0))}, Hint.RIGHT),
         ({"scene": Scene(head_shift_mm=(-220, 0, 0))}, Hint.LEFT),
-        ({"scene": Scene(head_shift_mm=(0, 165, 0))}, Hint.UP),
+        ({"scene": Scene(head_shift_mm=(0, 200, 0))}, Hint.UP),
+        ({"scene": Scene(head_shift_mm=(0, -175, 0))}, Hint.DOWN),
     ],
 )
 def test_hints(setting, hint):

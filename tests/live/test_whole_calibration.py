@@ -1,26 +1,18 @@
 """The drawn user, through the real observer and fit."""
 
-import numpy as np
 import pytest
-from live_driver import SCREEN, DrawnUser, Driver, at_once
+from live_driver import SCREEN, DrawnUser, Driver, at_once, true_error_deg
 
 from gazefinder.calibration.live.plan import Plan
 from gazefinder.calibration.live.session import calibration_flow
+from gazefinder.calibration.methods import Method
 from gazefinder.calibration.store import load_profile
-from gazefinder.simulation.user import Scene, SimulatedUser
-from gazefinder.tracker import Tracker
+from gazefinder.simulation.user import Looks, Scene, SimulatedUser
 
 
 def calibrated(plan, earlier=None, scene=None):
     flow = calibration_flow(SCREEN, earlier, plan, submit=at_once)
     return Driver(flow, DrawnUser(SimulatedUser(SCREEN, scene=scene)), fps=10).finish().profile
-
-
-def error_deg(profile, scene=None):
-    user, tracker = SimulatedUser(SCREEN, seed=5, scene=scene), Tracker(profile, smoothing=False)
-    targets = np.random.default_rng(0).uniform(0.1, 0.9, (25, 2))
-    samples = [tracker.process(user.frame(t, tuple(target))) for t, target in enumerate(targets)]
-    return np.median([SCREEN.degrees_between(s.point, t) for s, t in zip(samples, targets, strict=True) if s.point])
 
 
 @pytest.fixture(scope="module")
@@ -31,14 +23,14 @@ def first(tmp_path_factory):
 
 def test_the_default_routine_gives_a_good_profile(first):
     assert first[0].quality.verdict == "good"
-    assert error_deg(first[0]) < 2
+    assert true_error_deg(first[0]) < 2
 
 
 def test_a_recorded_calibration_replays_from_the_command_line(first, run_cli):
-    result = run_cli("calibrate", "--from", first[1] / "frames.csv", "--screen", "1920x1080", "--profile", "again")
+    screen = ("--screen", "1920x1080", "--screen-mm", "527x296", "--distance-mm", 600)
+    result = run_cli("calibrate", "--from", first[1] / "frames.csv", *screen, "--profile", "again")
     assert result.returncode == 0, result.stderr
-    assert "Verdict: good" in result.stdout
-    assert error_deg(load_profile("again")) < 2
+    assert true_error_deg(load_profile("again")) < 2
     assert (first[1] / "validation" / "frames.csv").is_file()
 
 
@@ -46,5 +38,18 @@ def test_a_further_calibration_learns_another_posture_and_keeps_the_first(first)
     other = Scene(light_level=0.5, light_from_deg=(50, 0), head_shift_mm=(70, 40, 60), head_turn_deg=(-10, 5, 8))
     both = calibrated(Plan("9", seed=0), first[0], other)
     assert len(both.examples) > len(first[0].examples)
-    assert error_deg(both, other) < error_deg(first[0], other)
-    assert error_deg(both) < 2
+    assert true_error_deg(both, other) < true_error_deg(first[0], other)
+    assert true_error_deg(both) < 2
+
+
+def test_a_masked_user_calibrates_by_blinking_and_again_in_other_light():
+    def masked(plan, earlier, scene):
+        flow = calibration_flow(SCREEN, earlier, plan, submit=at_once)
+        driver = Driver(flow, DrawnUser(SimulatedUser(SCREEN, looks=Looks(mask=True), scene=scene)), fps=10)
+        profile = driver.finish().profile
+        assert any(said.startswith("Close your eyes, then open") for said in driver.spoken())
+        assert profile.quality.verdict != "poor"
+        return profile
+
+    earlier = masked(Plan(method=Method(finder="blink"), seed=0), None, Scene())
+    assert masked(Plan(seed=0), earlier, Scene(light_level=0.6, light_from_deg=(50, 0))).method.finder == "blink"

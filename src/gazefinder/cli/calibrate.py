@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 LIVE = "Live only. "
 MuteOption = Annotated[bool, typer.Option("--mute", help="Show the prompts without speaking them.")]
+HeadMovementOption = Annotated[
+    bool, typer.Option(help="In a live calibration, include the stretch of moving the head.")
+]
 
 
 def parse_settings(pairs: list[str]) -> dict[str, Any]:
@@ -50,6 +54,13 @@ def _earlier_profile(name_or_path: str, *, needed: bool, may_be_unreadable: bool
         raise ProfileError(f"{error}; --fresh replaces it") from error
 
 
+def _refuse_unwritable(path: Path) -> None:
+    """Now, and not after the user has sat through a calibration."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"the profile cannot be saved: {folder} is not a folder that you can write to")
+
+
 def calibrate(
     source: options.SourceOption = options.DEFAULT_SOURCE,
     profile: options.ProfileOption = options.DEFAULT_PROFILE,
@@ -66,7 +77,7 @@ def calibrate(
     routine: Annotated[
         str, typer.Option(metavar="NAME", help=LIVE + "zigzag; 5, 9 or 13 still points; or paper, for its four runs.")
     ] = "zigzag",
-    head_movement: Annotated[bool, typer.Option(help=LIVE + "Include the stretch of moving the head.")] = True,
+    head_movement: HeadMovementOption = True,
     touch_up: Annotated[bool, typer.Option("--touch-up", help=LIVE + "Correct the profile's drift in 5 s.")] = False,
     fresh: Annotated[bool, typer.Option("--fresh", help=LIVE + "Do not add to the profile's earlier frames.")] = False,
     record: Annotated[
@@ -82,6 +93,7 @@ def calibrate(
 
     path = store.profile_path(profile)
     store.refuse_other_file(path)
+    _refuse_unwritable(path)
     method = Method((model or "default").lower(), (finder or "landmarks").lower(), parse_settings(settings or []))
 
     if source != SIMULATED and camera_named_by(source) is None:
@@ -108,7 +120,7 @@ def calibrate(
     from gazefinder.calibration.live.plan import Plan
     from gazefinder.calibration.live.session import calibration_flow
     from gazefinder.outputs.recording import refuse_used_folder
-    from gazefinder.ui import desktop, speech
+    from gazefinder.ui import desktop
     from gazefinder.ui.calibration import TITLE
     from gazefinder.ui.feed import Feed
     from gazefinder.ui.window import run_flow
@@ -119,12 +131,15 @@ def calibrate(
     plan = Plan(routine.lower(), head_movement, method if names_method or fresh else None, not fresh, record)
     if record:
         refuse_used_folder(record)
+    if source == SIMULATED and profile == options.DEFAULT_PROFILE and path.exists() and not fresh:
+        raise InputError("the simulated user would replace the profile 'default'; give another --profile, or --fresh")
     earlier = _earlier_profile(profile, needed=touch_up, may_be_unreadable=fresh)
     named = options.parse_screen(screen, None, None) if screen else None
     chosen = desktop.choose_monitor(monitor, like=named or (earlier.screen if earlier else None))
     known = desktop.screen_of(chosen)
-    with suppress(ProfileError):
-        known = desktop.screen_for(chosen, earlier) if earlier else known
+    if earlier and not fresh:
+        with suppress(ProfileError):
+            known = desktop.screen_for(chosen, earlier)
     if named and named.size_px not in (known.size_px, (chosen.size().width(), chosen.size().height())):
         print("The monitor has {}x{} pixels, so --screen is not used.".format(*known.size_px), file=sys.stderr)
     here = options.parse_screen(None, screen_mm, distance_mm, known)
@@ -132,8 +147,6 @@ def calibrate(
         here = here.or_typical()
     if touch_up and earlier:
         earlier.check_screen(here)
-    if not mute and (problem := speech.speech_problem()):
-        print(f"Note: {problem}.", file=sys.stderr)
 
     feed = Feed(source, chosen, here)
     outcome = run_flow(TITLE, calibration_flow(here, earlier, plan, touch_up=touch_up), feed, speaks=not mute)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import secrets
+import signal
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -112,16 +113,19 @@ def record(
                 is_whole = run_flow(
                     "gazefinder record", flow, feed, speaks=not mute, takes_interrupt=study.stop_free_recording
                 )
+            recorder.write_markers()
             for phase, quality in study.validations.items():
                 print(f"Validation {phase}: {quality.summary() if quality else 'the eyes were not seen.'}")
             if not is_whole:
                 writer.close(finished=False)
                 raise InputError(f"the study was stopped before its end; {out} holds what was recorded")
         else:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # How a script ends the recording.
             with suppress(KeyboardInterrupt):
                 total = frames.frame_count
                 recorder.record(
                     frames if frames.is_live else with_progress(frames, "Recording", total), duration or math.inf
                 )
+            recorder.write_markers()
     order = "" if seed is None else f" The order's seed is {seed}."
     print(f"Recorded {writer.sample_count} samples, {recorder.seen_count} with a point, in {out}.{order}")

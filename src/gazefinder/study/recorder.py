@@ -27,15 +27,19 @@ class Recorder:
         self.writer.write(sample)
         self.writer.write_frame(frame)
         self.seen_count += sample.point is not None
-        for _ in range(len(self._markers)):
-            t_seconds, text = self._markers.popleft()
-            self.writer.mark(t_seconds if self._is_live else frame.t_seconds, text)
+        self.write_markers()
         return self.tracker.observation
+
+    def write_markers(self) -> None:
+        """Each frame does this. Do it once more at the end, for the markers that came after the last."""
+        for _ in range(len(self._markers) if self.writer.sample_count else 0):
+            t_seconds, text = self._markers.popleft()
+            self.writer.mark(t_seconds if self._is_live else self.tracker.observation.t_seconds, text)
 
     def mark(self, text: str) -> None:
         self._markers.append((time.perf_counter(), text))
 
-    def take_markers_from(self, lines: TextIO) -> None:
+    def take_markers_from(self, lines: TextIO) -> Thread:
         """Each line is a marker, timed as it arrives. One that is too long is cut."""
 
         def read() -> None:
@@ -47,7 +51,8 @@ class Recorder:
                     self.mark(part.strip())
                 starts_line = part.endswith("\n")
 
-        Thread(target=read, name="markers", daemon=True).start()
+        (reader := Thread(target=read, name="markers", daemon=True)).start()
+        return reader
 
     def record(self, frames: Iterable[Frame], seconds: float = math.inf) -> None:
         """Just record, until the frames end or this long has passed."""

@@ -20,6 +20,7 @@ from gazefinder.study.recorder import Recorder
 from gazefinder.study.slides import Slide, load_slide
 from gazefinder.values import Screen
 
+WARNING_SECONDS = 8.0
 HALF_A_REFRESH_SECONDS = 0.008
 """A change is asked for this early, so that it comes on time on average."""
 
@@ -53,7 +54,7 @@ class _Showing(Stage):
 
 
 class _FreeRecording(Stage):
-    """The desktop is the user's own, until the time is up or `done` is set."""
+    """The desktop is the user's own, until the time is up or `is_stopped` is set."""
 
     def __init__(self, recorder: Recorder, seconds: float) -> None:
         self._writer, self._seconds = recorder.writer, seconds
@@ -89,6 +90,8 @@ class Study:
         if self.validates:
             yield Seating()
             yield from self._validation("before")
+            if (before := self.validations["before"]) is None or before.verdict == "poor":
+                yield notice("The gaze is read poorly", "Esc stops, so that you can calibrate first.", WARNING_SECONDS)
         if self.slides:
             yield from self._pictures()
         else:

@@ -1,5 +1,6 @@
 """Which pictures a study shows, in which order, and for how long."""
 
+import mimetypes
 import random
 import re
 from pathlib import Path
@@ -42,7 +43,11 @@ def list_slides(folder: Path, seconds: float, durations: Path | None = None, see
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder of pictures")
     # Names with a dot in front are the system's, such as the ._name.jpg that macOS leaves on a stick.
-    paths = [path for path in folder.iterdir() if is_picture(path) and path.is_file() and path.name[0] != "."]
+    files = [path for path in folder.iterdir() if path.is_file() and path.name[0] != "."]
+    paths = [path for path in files if is_picture(path)]
+    for path in sorted({*files} - {*paths}):  # A stimulus that is passed over in silence would spoil a study.
+        if (mimetypes.guess_type(path)[0] or "").startswith(("image/", "video/")):
+            raise InputError(f"{path} cannot be shown; save it as PNG or JPEG, or move it out of the folder")
     if not 0 < len(paths) <= MAX_SLIDES:
         raise InputError(f"{folder} has {len(paths)} pictures; it must have from 1 to {MAX_SLIDES:,}")
     own_seconds = _read_durations(durations, folder, paths) if durations else {}

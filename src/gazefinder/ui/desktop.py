@@ -8,13 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QLibraryInfo, QMessageLogContext, QPointF, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QLibraryInfo, QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gazefinder.calibration.profile import Profile
 from gazefinder.errors import InputError, ProfileError, SetupError
-from gazefinder.values import Point, Screen
+from gazefinder.values import Screen
 
 # Projectors, televisions and virtual machines report sizes such as 0x0 or 16x9 mm.
 PLAUSIBLE_MM_PER_PX = (0.05, 1.2)
@@ -113,7 +113,14 @@ def screen_of(monitor: QScreen) -> Screen:
 def screen_for(monitor: QScreen, profile: Profile) -> Screen:
     """The monitor, with the size and distance that its profile was given. Raises ProfileError if it is another's."""
     screen, known = screen_of(monitor), profile.screen
-    profile.check_screen(screen)
+    try:
+        profile.check_screen(screen)
+    except ProfileError:
+        if screen.size_px != known.size_px:
+            raise
+        # It may be another monitor, or the same one, whose wrong size the user mended with --screen-mm.
+        sizes = f"reports a width of {screen.width_mm:.0f} mm, and the profile's {known.width_mm:.0f} mm is used"
+        print(f"Note: the monitor {sizes}. If it is another one, run 'gazefinder calibrate --fresh'.", file=sys.stderr)
     width_mm, height_mm = known.size_mm or (screen.width_mm, screen.height_mm)
     return Screen(screen.width_px, screen.height_px, width_mm, height_mm, known.distance_mm)
 
@@ -121,20 +128,7 @@ def screen_for(monitor: QScreen, profile: Profile) -> Screen:
 def monitor_for(profile: Profile, wanted: str | None = None) -> tuple[QScreen, Screen]:
     """The monitor to use a profile on, and its screen."""
     monitor = choose_monitor(wanted, profile.screen)
-    try:
-        return monitor, screen_for(monitor, profile)
-    except ProfileError as error:
-        if screen_of(monitor).size_px != profile.screen.size_px:
-            raise
-        # It may be another monitor, or the same one, whose wrong size the user mended with --screen-mm.
-        print(f"Note: {error} if it is not the same one.", file=sys.stderr)
-        return monitor, profile.screen
-
-
-def to_desktop(monitor: QScreen, point: Point) -> QPointF:
-    """Fractions of a monitor in Qt's global logical pixels."""
-    area = monitor.geometry()
-    return QPointF(area.x() + point[0] * area.width(), area.y() + point[1] * area.height())
+    return monitor, screen_for(monitor, profile)
 
 
 def cover(window: QWidget, monitor: QScreen) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath
 
 from gazefinder.calibration.live.measuring import lengths
 from gazefinder.calibration.live.view import Button, Mirror, Readout, View
@@ -14,6 +14,7 @@ from gazefinder.values import Image, Point, Screen
 
 DOT_RADIUS, HALO_RADIUS, GAZE_RADIUS = 1.25, 3.8, 2.6
 MIRROR_AREA, MAP_AREA = (0.1, 0.25, 0.9, 0.85), (0.26, 0.26, 0.74, 0.88)
+TITLE_HEIGHT, HINT_HEIGHT = 6.4, 3.6
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -48,7 +49,7 @@ class Layout:
 
     @property
     def readout(self) -> QRectF:
-        return QRectF(self.point((0.5, 0.92)) - QPointF(38, 16) * self.unit, QSizeF(76, 15) * self.unit)
+        return QRectF(self.point((0.5, 0.9)) - QPointF(38, 16) * self.unit, QSizeF(76, 15) * self.unit)
 
     def moving_parts(self, view: View) -> list[QRectF]:
         """All that changes from frame to frame while the words stay."""
@@ -74,6 +75,7 @@ class ViewPainter:
         for button in view.buttons:
             self._button(button, is_default=button.anchor == view.target)
         self._words(view)
+        self._footer(view)
         if view.progress is not None:
             self._progress(view.progress)
         if view.target and view.estimate:
@@ -86,26 +88,38 @@ class ViewPainter:
             theme.draw_disc(self._painter, centre, 0.8 * self._unit, theme.ACCENT)
 
     def _words(self, view: View) -> None:
-        """Near the dot where there is one, so that they can be read without leaving it, and never under it."""
-        height, unit = self._layout.size.height(), self._unit
+        if not view.title:
+            return
+        box, unit = self._words_box(view), self._unit
+        theme.draw_text(
+            self._painter, QRectF(box.x(), box.y(), box.width(), 10 * unit), view.title, TITLE_HEIGHT * unit, bold=True
+        )
+        theme.draw_text(self._painter, box.adjusted(0, 10 * unit, 0, 0), view.hint, HINT_HEIGHT * unit, theme.MUTED)
+
+    def _words_box(self, view: View) -> QRectF:
+        """Near the dot where there is one, so that the words can be read without leaving it, and never under it."""
+        room, unit = self._layout.box((0.03, 0, 0.97, 1)), self._unit
+        box = QRectF(0, 0, room.width(), 18 * unit)
         if view.mirror or view.error_map:
-            top = 0.125 * height - 9 * unit
-        elif view.target and abs(view.target[1] - 0.5) < 0.2:
-            top = view.target[1] * height - (24 if view.hint else 16) * unit
+            box.moveCenter(self._layout.point((0.5, 0.125)))
+        elif view.target is None:
+            box.moveCenter(room.center())
         else:
-            top = 0.5 * height - 9 * unit
-        line = self._layout.box((0.05, 0, 0.95, 1))
-        if view.title:
-            theme.draw_text(
-                self._painter, QRectF(line.x(), top, line.width(), 10 * unit), view.title, 6.4 * unit, bold=True
+            needed = max(
+                QFontMetricsF(theme.font(height * unit, bold=True)).horizontalAdvance(text)
+                for text, height in ((view.title, TITLE_HEIGHT), (view.hint, HINT_HEIGHT))
             )
-        if view.hint:
-            box = QRectF(line.x(), top + 10 * unit, line.width(), 8 * unit)
-            theme.draw_text(self._painter, box, view.hint, 3.6 * unit, theme.MUTED)
-        if view.footer:
-            # A dot in the bottom row would sit on the footer.
-            area = (0.08, 0.015, 0.92, 0.075) if view.target and view.target[1] > 0.9 else (0.08, 0.925, 0.92, 0.985)
-            theme.draw_text(self._painter, self._layout.box(area), view.footer, 2.6 * unit, theme.MUTED)
+            box.setWidth(min(needed + 2 * unit, room.width()))
+            down = 15 if view.target[1] < 0.3 else -15 if view.hint else -7
+            box.moveCenter(self._layout.point(view.target) + QPointF(0, down * unit))
+            box.moveLeft(min(max(box.left(), room.left()), room.right() - box.width()))
+        return box
+
+    def _footer(self, view: View) -> None:
+        top = 0.01 if view.target and view.target[1] > 0.85 else 0.9  # Clear of a dot in the bottom row.
+        footer, keys = (self._layout.box((0.05, top + y, 0.95, top + y + 0.045)) for y in (0, 0.045))
+        theme.draw_text(self._painter, footer, view.footer, 3.4 * self._unit)
+        theme.draw_text(self._painter, keys, view.keys, 2.3 * self._unit, theme.MUTED)
 
     def _dot(self, centre: QPointF, progress: float | None) -> None:
         """A halo that closes in during a rest draws the eyes to the dot's very centre."""

@@ -1,17 +1,18 @@
 """The full-screen window in which calibration, the preview and a study run."""
 
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QPoint, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QScreen
 from PySide6.QtWidgets import QWidget
 
 from gazefinder.calibration.live.flow import Flow
 from gazefinder.calibration.live.view import View
-from gazefinder.errors import GazefinderError
+from gazefinder.errors import GazefinderError, SetupError
 from gazefinder.ui import desktop, theme
 from gazefinder.ui.feed import Feed
 from gazefinder.ui.painting import Layout, ViewPainter
@@ -34,7 +35,9 @@ class FlowWindow(QWidget):
     finished = Signal()
 
     def __init__(self, title: str, flow: Flow[Any], feed: Feed, speaker: Speaker | None = None) -> None:
-        super().__init__(None, Qt.WindowType.Window | Qt.WindowType.FramelessWindowHint)
+        # On top, because a desktop may refuse the focus to a new window, and its user cannot bring it forward.
+        kind = Qt.WindowType.Window | Qt.WindowType.FramelessWindowHint | Qt.WindowType.WindowStaysOnTopHint
+        super().__init__(None, kind)
         self.failure: GazefinderError | None = None
         self._flow, self._feed, self._speaker = flow, feed, speaker
         self._view, self._is_running = View(is_hidden=True), True
@@ -46,6 +49,7 @@ class FlowWindow(QWidget):
         self._timer.start()
         feed.frame_arrived.connect(self._take)
         feed.ended.connect(self.finish)
+        desktop.application().screenRemoved.connect(self._lose_monitor)
 
     @property
     def _layout(self) -> Layout:
@@ -65,6 +69,11 @@ class FlowWindow(QWidget):
             self.hide()
             self._flow.close()
             self.finished.emit()
+
+    def _lose_monitor(self, monitor: QScreen) -> None:
+        if self._is_running and monitor is self._feed.monitor:
+            self.failure = SetupError("stopped, because the monitor was unplugged or switched off")
+            self.finish()
 
     def _step(self, action: Callable[[], object]) -> None:
         if self._is_running:
@@ -137,6 +146,8 @@ def run_flow(
     app = desktop.application()
     app.setQuitOnLastWindowClosed(False)
     speaker = Speaker() if speaks else None
+    if speaker and speaker.problem:
+        print(f"Note: {speaker.problem}.", file=sys.stderr)
     window = FlowWindow(title, flow, feed, speaker)
     window.finished.connect(app.quit)
     if seconds is not None:

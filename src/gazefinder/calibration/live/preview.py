@@ -21,6 +21,7 @@ from gazefinder.events.closure import Closure
 from gazefinder.events.smoothing import Smoother
 from gazefinder.values import Frame, Observation, Point, Screen, Status
 
+MARKS = 13
 LONG_BLINK_SECONDS = 0.6
 LOOK_SECONDS = 0.5
 """The estimate is the median over this long before the confirmation."""
@@ -46,7 +47,8 @@ class Preview(Stage):
         self.rate_hz = self.latency_ms = 0.0
         self._screen, self._smoother, self._closure = screen, Smoother(), Closure()
         self._before: list[Profile] = []
-        self._marks = deque(grid_points(13, plans.with_margins(used_area(profile.method))))
+        self._marks = deque(grid_points(MARKS, plans.with_margins(used_area(profile.method))))
+        self._answers = 0
         self._looks: deque[tuple[float, Point]] = deque(maxlen=600)
         self._delays: deque[tuple[float, float]] = deque(maxlen=600)
         self._seen = Observation(0.0, Status.NO_CAMERA)
@@ -66,12 +68,16 @@ class Preview(Stage):
         shut_seconds = self._closure.update(as_sample(seen))
         if shut_seconds >= SHUT_SECONDS:
             self.done = True
-        elif shut_seconds >= LONG_BLINK_SECONDS and self.is_testing:
-            self._confirm(seen.t_seconds - shut_seconds - 2 * LIDS_SECONDS)
+        elif shut_seconds >= LONG_BLINK_SECONDS:
+            if self.is_testing:
+                self._confirm(seen.t_seconds - shut_seconds - 2 * LIDS_SECONDS)
+            self.is_testing = True
         if self._result and seen.t_seconds > self._result_ends_seconds:
             self._result = None
+            if self._answers >= MARKS:
+                self._answers, self.is_testing = 0, False
         figures = (
-            ("status", STATUS_WORDS[seen.status]),
+            ("status", "unfamiliar eyes" if seen.status is Status.OK and not estimate else STATUS_WORDS[seen.status]),
             ("rate", f"{self.rate_hz:.0f} frames a second"),
             ("latency", f"{self.latency_ms:.0f} ms"),
             ("corrections", str(len(self.profile.offsets.pairs))),
@@ -107,16 +113,20 @@ class Preview(Stage):
             hint = "Added to the corrections."
         self._result = View(f"{error_text(assess(shown, mark, self._screen))} off", hint, target=mark, estimate=shown)
         self._marks.rotate(-1)
+        self._answers += 1
 
     def view(self, now_seconds: float) -> View:
         speech = OPEN_AGAIN if self._closure.seconds >= SHUT_SECONDS else ""
         if not self.is_testing:
-            footer = "Close your eyes for three seconds to calibrate.   Keys: T tests, C calibrates, Esc ends"
-            return View(footer=footer, speech=speech, gaze=self._gaze, readout=self._readout)
+            footer = "Close your eyes for one second to test, or for three to calibrate"
+            keys = "T tests, C calibrates, Esc ends"
+            return View(footer=footer, keys=keys, speech=speech, gaze=self._gaze, readout=self._readout)
         # The live point is hidden, because eyes chase it.
-        view = self._result or View(ask=Ask.LONG_BLINK, target=self._marks[0])
-        footer = "Look at the dot, then blink for a second or press Space.   Backspace undoes, T ends the test"
-        return replace(view, footer=footer, speech=speech, readout=self._readout)
+        footer = f"Dot {self._answers + 1} of {MARKS}: look at it, then close your eyes for one second"
+        keys = "Space confirms, Backspace undoes, T ends the test"
+        return self._result or View(
+            footer=footer, keys=keys, speech=speech, ask=Ask.LONG_BLINK, target=self._marks[0], readout=self._readout
+        )
 
     def drawn(self, t_seconds: float, view: View) -> None:
         captured_seconds = self._seen.t_seconds
@@ -131,7 +141,12 @@ class Preview(Stage):
 
 
 def previewing(
-    first: Preview, screen: Screen, eyes: Eyes, save: Callable[[Profile], object], submit: Submit = in_background
+    first: Preview,
+    screen: Screen,
+    plan: plans.Plan,
+    eyes: Eyes,
+    save: Callable[[Profile], object],
+    submit: Submit = in_background,
 ) -> Script[None]:
     """Previews until it is closed. `save` gets a new calibration at once, and corrections at the end."""
     preview, saved = first, first.profile
@@ -143,13 +158,13 @@ def previewing(
             profile = preview.profile
             if offer.is_accepted:
                 try:
-                    outcome = yield from Calibration(screen, profile, plans.Plan(), eyes, submit).script()
+                    outcome = yield from Calibration(screen, profile, plan, eyes, submit).script()
                 except CalibrationError as failure:
                     yield notice("Nothing was changed", f"{str(failure).capitalize()}.", 5)
                 else:
                     if outcome.profile is not profile:
                         save(saved := (profile := outcome.profile))
-            preview = Preview(profile, screen, testing=preview.is_testing)
+            preview = Preview(profile, screen)
     finally:
         if preview.profile is not saved:
             save(preview.profile)

@@ -59,7 +59,8 @@ class Offer(_Question):
 
     def view(self, now_seconds: float) -> View:
         title, hint = "Calibrate again?", "For yes, close your eyes for three seconds. For no, just wait."
-        return View(title, hint, speech=self._speech(f"{title} {hint}"), progress=self._seconds / WAIT_SECONDS)
+        speech, progress = self._speech(f"{title} {hint}"), self._seconds / WAIT_SECONDS
+        return View(title, hint, keys="Space says yes", speech=speech, progress=progress)
 
     def press(self, key: str) -> None:
         self.done = self.is_accepted = key in CONFIRM_KEYS
@@ -80,9 +81,9 @@ class Review(_Question):
         places = {Choice.ACCEPT: ("Use it", LEFT), Choice.REDO: ("Redo", RIGHT)}
         if earlier:
             places = {
-                Choice.KEEP_EARLIER: ("Keep the one before", LEFT),
+                Choice.KEEP_EARLIER: ("Keep old", LEFT),
                 Choice.REDO: ("Redo", UPPER_RIGHT),
-                Choice.ACCEPT: ("Use the new one", LOWER_RIGHT),
+                Choice.ACCEPT: ("Use new", LOWER_RIGHT),
             }
         self._boxes = {choice: Region(label, *box) for choice, (label, box) in places.items()}
         self._zones = {choice: _within_reach(box) for choice, box in self._boxes.items()}
@@ -100,10 +101,10 @@ class Review(_Question):
                     self._choose(next(choice for choice, zone in self._zones.items() if zone == event.region))
 
     def press(self, key: str) -> None:
-        if key in ("R", *CONFIRM_KEYS) and key != "Click":
-            self._choose(Choice.REDO if key == "R" else self._default)
-        elif key == "U":
-            self._choose(Choice.ACCEPT)
+        # A click may have been aimed at any button, so it does not choose the default.
+        choices = {"R": Choice.REDO, "U": Choice.ACCEPT, **dict.fromkeys(CONFIRM_KEYS, self._default), "Click": None}
+        if choice := choices.get(key):
+            self._choose(choice)
 
     def _choose(self, choice: Choice) -> None:
         self.choice, self.done = choice, True
@@ -122,14 +123,15 @@ class Review(_Question):
         title = f"{self._quality.verdict.capitalize()}: about {error_text(self._quality)} off"
         hint = self._quality.advice or "Each line runs from a dot to where your look was measured."
         if self._earlier:
-            hint = f"The calibration before did better on the same dots: {error_text(self._earlier)}."
+            hint = f"The old calibration did better on the same dots: {error_text(self._earlier)}."
         how = "Look at a button, or close" if self._steering else "Close"
         footer = f"{how} your eyes for three seconds to redo"
         return View(
             title,
             hint,
-            f"{footer}.   Keys: U uses it, R redoes, Esc stops",
-            self._speech(f"{self._quality.verdict}. {footer}."),
+            footer,
+            keys="U uses the new one, R redoes, Esc stops",
+            speech=self._speech(f"{self._quality.verdict}. {footer}."),
             target=buttons[self._default].anchor,
             error_map=self._quality,
             buttons=tuple(buttons.values()),

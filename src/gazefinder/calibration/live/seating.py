@@ -18,7 +18,7 @@ HINT_SECONDS = 0.5
 START_ANYWAY_SECONDS = 15.0
 """Not everyone can move, or mend the light."""
 FINDING_SECONDS, FINDING_TRIES = 15.0, 4
-FOOTER = "Esc stops"
+KEYS = "Esc stops"
 
 
 class Seating(Stage):
@@ -62,7 +62,7 @@ class Seating(Stage):
     def view(self, now_seconds: float) -> View:
         title, advice = (self.hint or "That is a good position|Stay like this. It starts by itself.").split("|")
         speech = title if self._present_seconds + self._absent_seconds > 2 * HINT_SECONDS else ""
-        return View(title, advice, FOOTER, speech, progress=min(self._progress, 1.0), mirror=self._mirror)
+        return View(title, advice, keys=KEYS, speech=speech, progress=min(self._progress, 1.0), mirror=self._mirror)
 
     def press(self, key: str) -> None:
         self.done = self._is_present and key in CONFIRM_KEYS
@@ -98,7 +98,7 @@ class _FinderSearch(_Search):
     def view(self, now_seconds: float) -> View:
         title = "Close your eyes, then open them" if self._wants_blink else "Look at the screen"
         hint, ask = "Keep your head still.", Ask.BLINK if self._wants_blink else Ask.LOOK
-        return View(title, hint, FOOTER, f"{title}. {hint}", ask, mirror=self._mirror)
+        return View(title, hint, keys=KEYS, speech=f"{title}. {hint}", ask=ask, mirror=self._mirror)
 
 
 class _BoxSearch(_Search):
@@ -122,7 +122,8 @@ class _BoxSearch(_Search):
         else:
             title, hint, ask = "Close your eyes", "Keep still until you are told to open them.", Ask.CLOSE_EYES
         progress = 1 - self._sequence.seconds_left / self._sequence.pause_seconds
-        return View(title, hint, FOOTER, f"{title}. {hint}", ask, progress=progress, mirror=self._mirror)
+        # The title alone is spoken: a longer sentence would still be running when the next step starts.
+        return View(title, hint, keys=KEYS, speech=title, ask=ask, progress=progress, mirror=self._mirror)
 
 
 def found_eyes(method: Method, keep: Callable[[Frame], None]) -> Script[Method]:

@@ -27,6 +27,7 @@ from gazefinder.values import Frame, Screen
 UNASKED_ATTEMPTS = 2
 FRESH_WINS_RATIO = 0.8
 """Earlier evidence teaches other light and postures, so it is dropped only where a fit without it is far better."""
+MIN_READ_RATIO = 0.7
 
 
 class Outcome(NamedTuple):
@@ -57,7 +58,8 @@ class Calibration:
         self, screen: Screen, earlier: Profile | None, plan: Plan, eyes: Eyes, submit: Submit = in_background
     ) -> None:
         self._screen, self._earlier, self._plan, self._eyes, self._submit = screen, earlier, plan, eyes, submit
-        self._method = plan.method or (earlier.method if earlier else Method())
+        # The eyes are found anew: they may look unlike their old template, which is a reason to calibrate.
+        self._method = plan.method or (replace(earlier.method, template="") if earlier else Method())
         self._area = plans.with_margins(used_area(self._method))
         self._rng = np.random.default_rng(plan.seed)
 
@@ -80,7 +82,7 @@ class Calibration:
                     raise
             new, rival = yield from self._validate(fits, best, folder and folder / "validation")
 
-            better = rival if rival and rival.error_fraction < new.quality.error_fraction else None
+            better = rival if rival and _beats(rival, new.quality) else None
             default = Choice.KEEP_EARLIER if better else Choice.ACCEPT
             if (better or new.quality).verdict == "poor" and may_retry:
                 default = Choice.REDO
@@ -91,8 +93,8 @@ class Calibration:
             if review.choice is Choice.ACCEPT:
                 return Outcome(new, new.quality.summary())
             if better and review.choice is Choice.KEEP_EARLIER:
-                errors = f"{better.error_px:.0f} px against {new.quality.error_px:.0f} px"
-                return Outcome(best, f"Kept the calibration before, which did better: {errors}.")
+                scores = (f"{one.error_px:.0f} px over {one.frames} frames" for one in (better, new.quality))
+                return Outcome(best, f"Kept the old calibration, which did better: {' against '.join(scores)}.")
 
     def _serves(self, profile: Profile, new: Profile) -> bool:
         """Whether a profile can be used at today's camera and screen."""
@@ -157,12 +159,21 @@ class Calibration:
         return (yield from worked_out(judge, self._submit))
 
 
+def _beats(one: Quality, other: Quality, error_ratio: float = 1.0) -> bool:
+    """On the same frames. A model gives no point for eyes that look unfamiliar, and must not win by saying little."""
+    if min(one.frames, other.frames) < MIN_READ_RATIO * max(one.frames, other.frames):
+        fuller = one if one.frames > other.frames else other
+        if fuller.verdict != "poor":
+            return fuller is one
+    return one.error_fraction < error_ratio * other.error_fraction
+
+
 def _best_fit(fits: list[Profile], examples: list[Example], screen: Screen) -> Profile:
     judged = [replace(fit, quality=quality) for fit in fits if (quality := measuring.validated(fit, examples, screen))]
     if not judged:
         raise CalibrationError("the new calibration could not read the eyes during the check")
     fresh, added = judged[0], judged[-1]
-    best = fresh if fresh.quality.error_fraction < FRESH_WINS_RATIO * added.quality.error_fraction else added
+    best = fresh if _beats(fresh.quality, added.quality, FRESH_WINS_RATIO) else added
     return _unless_too_few(lambda: measuring.corrected(best, examples)) or best
 
 

@@ -65,6 +65,8 @@ class View:
     title: str = ""
     hint: str = ""
     footer: str = ""
+    keys: str = ""
+    """A carer's shortcuts, in small print."""
     speech: str = ""
     """Spoken once, when it differs from the view before."""
     ask: Ask = Ask.LOOK
