@@ -21,6 +21,7 @@ MAX_LINES_ABOVE_HEADER = 50
 MAX_MAGNITUDE = 1e15
 
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_MAYBE_POINTED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _WHOLE_NUMBER = re.compile(r"(\d{1,15})(?:[.,]0{1,2})?")
 _FORMULA_START = ("=", "+", "-", "@")
 
@@ -32,7 +33,8 @@ class Row:
     path: Path
     line: int
     cells: dict[str, str]
-    separator: str = ","
+    marks_seen: dict[str, str] | None = None
+    """An example of each mark in the table's numbers so far, where semicolons say that it may use decimal commas."""
 
     def error(self, problem: str) -> InputError:
         """An error to raise, which names this row."""
@@ -55,6 +57,8 @@ class Row:
             value = float(text)
         except ValueError:
             value = self._spreadsheet_number(column)
+        if self.marks_seen is not None:
+            self._refuse_mixed_marks(text.strip(), self.marks_seen)
         if -MAX_MAGNITUDE < value < MAX_MAGNITUDE:
             return value
         if math.isnan(value):
@@ -86,12 +90,18 @@ class Row:
             raise self.error(f"{name[:200]!r}: {error.strerror}") from error
         raise self.error(f"there is no file {str(self.path.parent / name)[:400]!r}")
 
+    def _refuse_mixed_marks(self, text: str, seen: dict[str, str]) -> None:
+        if "," in text or _MAYBE_POINTED_THOUSANDS.fullmatch(text):
+            seen["," if "," in text else "."] = text
+        if len(seen) == 2:
+            raise self.error(f"{seen['.']!r} could mean two numbers beside {seen[',']!r}; use one decimal mark only")
+
     def _spreadsheet_number(self, column: str) -> float:
         text = self.text(column).replace("\N{MINUS SIGN}", "-")
         if text.casefold() in ("", "na", "n/a"):
             return math.nan
         # Spreadsheets separate by semicolons exactly where the comma is the decimal mark.
-        if self.separator != ";" and _MAYBE_THOUSANDS.fullmatch(text):
+        if self.marks_seen is None and _MAYBE_THOUSANDS.fullmatch(text):
             raise self.error(f"{column} is {text!r}, which could mean two numbers; use a decimal point and no commas")
         try:
             return float(text.replace(",", "."))
@@ -135,12 +145,13 @@ def parse_table(lines: Iterator[str], path: Path, required: Sequence[str]) -> It
     """As `read_table`, for lines that come from `path`."""
     header_line, separator, columns = _find_header(lines, path, required)
     key_column = required[0]
+    marks_seen: dict[str, str] | None = {} if separator == ";" else None
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             if not "".join(cells).strip():
                 continue
-            row = Row(path, header_line + reader.line_num, dict(zip(columns, cells, strict=False)), separator)
+            row = Row(path, header_line + reader.line_num, dict(zip(columns, cells, strict=False)), marks_seen)
             if len(cells) > len(columns) and "".join(cells[len(columns) :]).strip():
                 raise row.error(f"{len(cells)} cells under a header of {len(columns)}; quote cells with {separator!r}")
             if row.text(key_column).casefold() != key_column or _column_names(cells)[: len(columns)] != columns:
@@ -173,6 +184,11 @@ def _find_header(lines: Iterator[str], path: Path, required: Sequence[str]) -> t
         raise InputError(f"{path} is empty")
     missing = ", ".join(repr(name) for name in required if name not in closest[2])
     raise InputError(f"{path} has no column {missing}; its header needs {', '.join(required)}")
+
+
+def folded(name: str) -> str:
+    """A name for comparing, in any letter case and with its accents spelled either way."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def safe_cell(value: object) -> str:

@@ -3,6 +3,7 @@ import math
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from killed_writers import WRITERS, check_recording, kill_once
@@ -10,8 +11,11 @@ from study_data import PROFILE, SCREEN, draw_picture
 
 from gazefinder import __version__
 from gazefinder.errors import InputError
+from gazefinder.outputs.bids import export_bids
 from gazefinder.outputs.recorded import read_recording
 from gazefinder.outputs.recording import RecordingWriter
+from gazefinder.report.page import write_report
+from gazefinder.sources.opening import open_source
 from gazefinder.values import Frame, GazeSample, Status
 
 
@@ -42,6 +46,25 @@ def test_everything_comes_back_on_one_clock(folder):
     assert (recording.screen, recording.software_version, recording.details) == (SCREEN, __version__, {"seed": 4})
     assert (recording.profile_identity, recording.lag_seconds) == (PROFILE.identity, PROFILE.lag_seconds)
     assert recording.finished and not (folder / "camera").exists()
+
+
+def test_a_recording_of_format_1_still_opens(tmp_path):
+    """Every later release must pass this with the folder as it is: add another folder for another format."""
+    folder = Path(__file__).with_name("recording_v1")
+    recording = read_recording(folder)
+    assert (recording.screen, recording.software_version, recording.finished) == (SCREEN, "0.1.0", True)
+    assert (recording.profile_identity, recording.lag_seconds, recording.smoothed) == ("32e59034493b28c8", 0, False)
+    assert [*recording.gaze][38] == GazeSample(
+        2.533333, Status.OK, 0.274251, 0.290115, 0.921, (0.45, 3.39, -0.39, 1.42, -18.88, 604.08)
+    )
+    assert [sum(recording.gaze.status == status) for status in ("ok", "blink", "no_face")] == [87, 3, 3]
+    assert recording.markers == ((3, 'key "é"'),)
+    assert recording.presentations == (("spots.jpg", 2, 4, (0.125, 0, 0.875, 1)),)
+    assert recording.validation_targets[1:3] == (("before", (0.8, 0.8), 1.4, 2), ("after", (0.2, 0.2), 5.4, 6))
+    assert [frame.t_seconds for frame in open_source(folder / "camera/frames.csv")] == [3, 3.066667, 3.133333]
+    assert "The simulated user, not a person: recording_v1." in write_report(folder, tmp_path / "r.html").cautions
+    export_bids(recording, tmp_path, "01", "view")
+    assert (tmp_path / "stimuli/spots.jpg").is_file()
 
 
 def test_only_its_own_pictures_belong_to_a_recording(folder):

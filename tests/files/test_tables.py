@@ -42,6 +42,7 @@ def test_a_table_as_people_save_it_reads_as_a_clean_one(tmp_path, text):
         ("name,left_edge,name\n", "two columns have the same name"),
         ("name,left_edge\na,0,5\n", "line 2: 3 cells"),
         ('name,left_edge\na,"1,234"\n', "could mean two numbers"),
+        ("name;left_edge\na;1.234\nb;0,5\n", "'1.234' could mean two numbers"),
         ("name,left_edge\na,inf\n", "too large"),
         ('name,left_edge\n"a,1\nb,2\n', "broken quotes"),
         ("name,left_edge\né,1\n".encode("cp1252"), "save it as CSV UTF-8"),

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import numpy as np
@@ -50,7 +51,7 @@ def test_bad_participants_are_reported_and_a_second_run_does_only_what_is_left(f
     assert (out / "gaze/p1.csv").stat().st_mtime_ns == written_ns
 
     def is_kept(screen):
-        return [bool(job.earlier_outcome()) for job in read_jobs(table, out, screen, "default", "landmarks", True)[:2]]
+        return [bool(job.earlier_outcome()) for job in read_jobs(table, out, screen, "default", "landmarks", False)[:2]]
 
     os.utime(tmp_path / "broken.mp4", (1, 1))
     assert is_kept(Screen(1920, 1080)) == [True, False]
@@ -110,13 +111,29 @@ asyncio.run(main())
 """
 
 
-def test_a_cluster_finishes_though_a_worker_is_killed_midway(filmed, tmp_path, run_cli):
+def start_scheduler():
     distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    return distributed.LocalCluster(n_workers=0, scheduler_port=0, **local)
+
+
+def test_losing_the_scheduler_is_one_line(filmed, tmp_path, run_cli):
+    table = write_table(tmp_path / "people.csv", filmed, ["p1", "p2"])
+    with ThreadPoolExecutor(1) as pool:
+        with start_scheduler() as cluster:
+            words = "--out", tmp_path / "out", "--screen", "1920x1080", "--scheduler", cluster.scheduler_address
+            command = pool.submit(run_cli, "batch", table, *words)
+            while len(cluster.scheduler.tasks) < 2 and not command.done():
+                time.sleep(0.02)
+        (line,) = command.result().stderr.splitlines()
+    assert command.result().returncode and "lost the Dask scheduler" in line
+
+
+def test_a_cluster_finishes_though_a_worker_is_killed_midway(filmed, tmp_path, run_cli):
     psutil = pytest.importorskip("psutil")
     table = write_table(tmp_path / "people.csv", filmed, ["p1", "p2", "p3"])
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     with ExitStack() as stack:
-        cluster = stack.enter_context(distributed.LocalCluster(n_workers=0, scheduler_port=0, **local))
+        cluster = stack.enter_context(start_scheduler())
         command = [sys.executable, "-c", WORKER, cluster.scheduler_address, tmp_path]
         workers = [stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL)) for _ in range(2)]
         for worker in workers:

@@ -88,6 +88,15 @@ def test_the_csv_never_replaces_a_part_of_its_recording(recording):
         export_csv(recording, recording.path / "gaze.csv")
 
 
+def test_even_steps_take_the_nearest_sample_and_leave_gaps_empty(tmp_path, run_cli):
+    times_ms = (0, 31, 70, 99, 300, 335)
+    (tmp_path / "g.csv").write_text("t,x,y,status\n" + "".join(f"{t / 1000},{t / 1000},0,ok\n" for t in times_ms))
+    run_cli("export", "g.csv", "--csv", "even.csv", "--step-ms", 40, "--screen", "1000x1000", cwd=tmp_path)
+    table = np.genfromtxt(tmp_path / "even.csv", delimiter=",", skip_header=1)
+    np.testing.assert_array_equal(table[:, 0], range(0, 335, 40))
+    np.testing.assert_array_equal(table[:, 1], [0, 31, 70, 99, np.nan, np.nan, np.nan, 300, 335])
+
+
 def test_the_bids_validator_finds_no_error(recording, tmp_path, analysis_python):
     def errors():
         result = subprocess.run(
@@ -110,7 +119,10 @@ experiment = pm.Experiment(1920, 1080, 52.7, 29.6, 60, "upper left", 30)
 gaze = pm.gaze.from_csv(sys.argv[1], experiment, auto_column_detect=True)
 gaze.pix2deg()
 gaze.pos2vel()
-print(json.dumps([gaze.samples[name].to_list() for name in ("time", "pixel", "stimulus")]))
+even = pm.gaze.from_csv(sys.argv[2], experiment, auto_column_detect=True)
+even.pix2deg()
+even.detect("idt", dispersion_threshold=3, minimum_duration=132)
+print(json.dumps([len(even.events.frame), *(gaze.samples[name].to_list() for name in ("time", "pixel", "stimulus"))]))
 """
 
 
@@ -118,7 +130,9 @@ def test_pymovements_loads_the_csv_even_when_it_starts_with_no_face(recording, t
     points = recording.gaze.points.copy()
     points[:150] = np.nan
     export_csv(replace(recording, gaze=replace(recording.gaze, points=points)), tmp_path / "g.csv")
-    times_ms, pixels, stimuli = ask(analysis_python, PYMOVEMENTS, tmp_path / "g.csv")
+    export_csv(recording, tmp_path / "even.csv", step_ms=33)
+    fixations, times_ms, pixels, stimuli = ask(analysis_python, PYMOVEMENTS, tmp_path / "g.csv", tmp_path / "even.csv")
+    assert fixations == pytest.approx(analyse(recording).fixation_count, rel=0.3)
     np.testing.assert_allclose(times_ms, 1000 * recording.gaze.t_seconds, atol=0.001)
     np.testing.assert_allclose(np.array(pixels, float), points * (1920, 1080), atol=0.006)
     assert list(dict.fromkeys(stimuli)) == ["none", "a.jpg", "b, the second.png"]

@@ -4,7 +4,7 @@ import os
 import subprocess
 import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import astuple, fields
 from os import PathLike
@@ -32,7 +32,7 @@ def run_batch(
     scheduler: str | None = None,
     model: str = "default",
     finder: str = "landmarks",
-    smoothing: bool = True,
+    smoothing: bool = False,
     progress: Callable[[Outcome | None, int], None] | None = None,
 ) -> list[Outcome]:
     """Calibrate and track each participant that `out` does not hold yet, and write `summary.csv` there.
@@ -111,6 +111,8 @@ def _on_cluster(jobs: Sequence[Job], scheduler: str) -> Generator[Outcome]:
             job = submitted[future]
             try:
                 outcome: Outcome = future.result()
+            except CancelledError as error:
+                raise SetupError(f"lost the Dask scheduler at {scheduler}; run the same command to resume") from error
             except Exception as error:  # Whatever befell it over there, it is one participant's failure.
                 outcome = Outcome(job.participant, "failed", problem=f"on the cluster: {type(error).__name__}: {error}")
             yield outcome

@@ -20,15 +20,18 @@ def batch(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     model: Annotated[str, typer.Option(help="As for calibrate.")] = "default",
     finder: Annotated[str, typer.Option(help="As for calibrate.")] = "landmarks",
-    smoothing: Annotated[bool, typer.Option(help="Steady the point in fixations.")] = True,
+    smoothing: Annotated[bool, typer.Option(help="Steady the point, which blurs the timing of events.")] = False,
 ) -> None:
     """Calibrate and track a table of participants, on all cores or on a cluster."""
+    import logging
+
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
 
     from gazefinder.batch.jobs import Outcome
     from gazefinder.batch.running import SUMMARY_FILE, run_batch
 
+    logging.getLogger("distributed.client").disabled = True  # It logs a traceback for what we report in a line.
     shared_screen = parse_screen(screen, screen_mm, distance_mm) if screen or screen_mm or distance_mm else None
     columns = SpinnerColumn(), *Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:

@@ -18,6 +18,9 @@ def export(
     run: Annotated[int | None, typer.Option(min=0, help="The run's number in BIDS.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace this run in the data set.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="A CSV to write for pymovements.")] = None,
+    step_ms: Annotated[
+        int | None, typer.Option(min=1, help="Space the CSV's rows evenly, as pymovements' I-DT needs: 33 for 30 Hz.")
+    ] = None,
     screen: ScreenOption = None,
     screen_mm: ScreenMmOption = None,
     distance_mm: DistanceOption = None,
@@ -33,11 +36,13 @@ def export(
         raise InputError("say what to write: --bids DIR with --subject and --task, or --csv FILE")
     if bids and not (subject and task):
         raise InputError("--bids needs --subject and --task, such as --subject 01 --task reading")
+    if step_ms and not csv:
+        raise InputError("--step-ms is for --csv; BIDS keeps the true times")
     recording = read_recording(source)
     if screen or screen_mm or distance_mm is not None:
         recording = replace(recording, screen=parse_screen(screen, screen_mm, distance_mm, recording.screen))
     if bids and subject and task:
         print(f"Wrote {export_bids(recording, bids, subject, task, session=session, run=run, overwrite=overwrite)}")
     if csv:
-        export_csv(recording, csv)
+        export_csv(recording, csv, step_ms)
         print(f"Wrote {csv}")

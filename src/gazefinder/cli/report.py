@@ -28,17 +28,21 @@ def report(
 ) -> None:
     """Write a page of heat maps, scan paths, region measures and data quality."""
     from dataclasses import replace
-    from functools import cache, partial
+    from functools import cache
     from itertools import chain
 
     from gazefinder.cli.progress import with_progress
     from gazefinder.events.region_file import read_regions
+    from gazefinder.events.regions import Region
     from gazefinder.outputs.recorded import Recording, find_recordings, read_recording
     from gazefinder.report.page import write_report
     from gazefinder.report.sheets import SHEET_NAMES
     from gazefinder.sources.source import refuse_overwriting
+    from gazefinder.values import Screen
 
-    regions_on = cache(partial(read_regions, regions)) if regions else lambda _: []
+    @cache
+    def regions_on(its_screen: Screen | None) -> list[Region]:
+        return read_regions(regions, its_screen) if regions else []
 
     def read(path: Path) -> Recording:
         recording = read_recording(path)

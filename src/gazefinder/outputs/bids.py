@@ -166,7 +166,10 @@ def _events_sidecar(screen: Screen, task: str) -> dict[str, object]:
                 "recording": "The whole of a recording that has no other event.",
             },
         },
-        "message": {"Description": "A stimulus's name, a marker's text, or a validation's phase and target x and y."},
+        "message": {
+            "Description": "A stimulus's name, a marker's text, or a validation's phase and its target's x and y in "
+            "fractions of the screen."
+        },
     }
 
 

@@ -108,8 +108,12 @@ class Gaze:
     def __len__(self) -> int:
         return len(self.t_seconds)
 
-    def __getitem__(self, part: slice | NDArray[np.bool_]) -> "Gaze":
+    def __getitem__(self, part: slice | NDArray[np.bool_] | NDArray[np.intp]) -> "Gaze":
         return Gaze(self.t_seconds[part], self.points[part], self.status[part], self.confidence[part], self.head[part])
+
+    def typical_interval_seconds(self) -> float:
+        intervals = np.diff(self.t_seconds)
+        return float(np.median(intervals[intervals > 0])) if intervals.any() else math.nan
 
     def __iter__(self) -> Iterator[GazeSample]:
         for start in range(0, len(self), 4096):  # Lists are quick to walk but large, so make them in pieces.

@@ -37,7 +37,9 @@ def _problems(analysis: Analysis, has_regions: bool) -> dict[str, bool]:
             has_regions and math.isnan(analysis.accuracy_px)
         ),
         "Smoothed, so precision looks better than the tracker's own": bool(smoothed),
-        "Unless tracked with --no-smoothing, precision looks better than the tracker's own": smoothed is None,
+        "If smoothed (track does so unless given --no-smoothing), precision looks better than the tracker's own": (
+            smoothed is None
+        ),
         "The screen is not known, so 16:9 is drawn (give --screen)": analysis.recording.screen is None,
     }
 

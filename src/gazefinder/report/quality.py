@@ -38,14 +38,9 @@ def unit_of(screen: Screen | None) -> str:
     return "% of screen" if screen is None else "deg" if screen.size_mm and screen.distance_mm else "px"
 
 
-def typical_interval_seconds(gaze: Gaze) -> float:
-    intervals = np.diff(gaze.t_seconds)
-    return float(np.median(intervals[intervals > 0])) if intervals.any() else math.nan
-
-
 def duration_seconds(gaze: Gaze) -> float:
     """From the first sample to the end of the last."""
-    return float(gaze.t_seconds[-1] - gaze.t_seconds[0]) + typical_interval_seconds(gaze) if len(gaze) else math.nan
+    return float(gaze.t_seconds[-1] - gaze.t_seconds[0]) + gaze.typical_interval_seconds() if len(gaze) else math.nan
 
 
 def measure_signal(gaze: Gaze, screen: Screen | None, window_samples: int | None = None) -> SignalQuality:
@@ -69,7 +64,7 @@ def measure_signal(gaze: Gaze, screen: Screen | None, window_samples: int | None
 
 
 def precision_window_samples(gaze: Gaze) -> int:
-    return max(MIN_WINDOW_SAMPLES, round(PRECISION_WINDOW_SECONDS / typical_interval_seconds(gaze)))
+    return max(MIN_WINDOW_SAMPLES, round(PRECISION_WINDOW_SECONDS / gaze.typical_interval_seconds()))
 
 
 def measure_target(recording: Recording, shown: ValidationTarget) -> TargetQuality:

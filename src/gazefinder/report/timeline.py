@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gazefinder.outputs.gaze_file import Gaze
-from gazefinder.report.quality import duration_seconds, typical_interval_seconds
+from gazefinder.report.quality import duration_seconds
 from gazefinder.values import Floats, Status
 
 MAX_BINS = 1000
@@ -25,7 +25,7 @@ class Timeline(NamedTuple):
 
 def thin(gaze: Gaze) -> Timeline:
     start, duration = float(gaze.t_seconds[0]), duration_seconds(gaze)
-    count = int(np.clip(duration / typical_interval_seconds(gaze) / MIN_INTERVALS_PER_BIN, 1, MAX_BINS))
+    count = int(np.clip(duration / gaze.typical_interval_seconds() / MIN_INTERVALS_PER_BIN, 1, MAX_BINS))
     bins = np.minimum((gaze.t_seconds - start) / duration * count, count - 1).astype(int)
     has_point = ~np.isnan(gaze.points[:, 0])
     samples, points, blinks = (

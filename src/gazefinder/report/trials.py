@@ -1,12 +1,9 @@
 """What happened while one stimulus was shown: its fixations, and the measures of each region."""
 
 import math
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from pathlib import PurePath
 
 from gazefinder.events.movements import Fixation
 from gazefinder.events.regions import Region, RegionIndex
@@ -36,20 +33,6 @@ class Trial:
     data_loss_percent: float
 
 
-def applies_to(region: Region, stimulus: str) -> bool:
-    """A region may name its picture in any letter case, and with or without the suffix."""
-    return not region.stimulus or _folded(region.stimulus) in _names_of(stimulus)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-@lru_cache(maxsize=1)  # Asked once for each region in a trial, and a page of words has thousands.
-def _names_of(stimulus: str) -> tuple[str, str]:
-    return _folded(stimulus), _folded(PurePath(stimulus).stem)
-
-
 def measure_trial(
     recording: Recording, shown: Presentation, all_fixations: Sequence[Fixation], all_regions: Sequence[Region]
 ) -> Trial:
@@ -62,7 +45,7 @@ def measure_trial(
         fixations[-1] = replace(fixations[-1], end_seconds=min(fixations[-1].end_seconds, end))
 
     gaze = recording.between(start, end)
-    measures = {region: RegionMeasures(region) for region in all_regions if applies_to(region, shown.name)}
+    measures = {region: RegionMeasures(region) for region in all_regions if region.applies_to(shown.name)}
     if measures:
         for event in detect_visits(gaze, measures):
             if event.kind == "leave":
