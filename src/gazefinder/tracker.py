@@ -48,9 +48,9 @@ class Tracker:
             self._profile.check_frame_size((image.shape[1], image.shape[0]))
             self.observation = self._observer.observe(image, t_seconds)
         seen = self.observation
-        estimate = self._profile.estimate(seen)
-        if estimate is None:
-            return GazeSample(t_seconds, Status.NO_EYES if seen.status is Status.OK else seen.status, head=seen.head)
+        estimate = self._profile.read(seen)
+        if isinstance(estimate, Status):
+            return GazeSample(t_seconds, estimate, head=seen.head)
         sample = GazeSample(t_seconds, Status.OK, *estimate, head=seen.head)
         return self._smoother.smooth(sample) if self._smoother else sample
 

@@ -44,14 +44,18 @@ class Profile:
         arrays = [array for _, array in sorted(self.model.to_arrays().items())]
         return hashlib.sha256(b"".join(array.tobytes() for array in [*arrays, self.offsets.pairs])).hexdigest()[:16]
 
-    def estimate(self, observation: Observation, with_offsets: bool = True) -> Estimate | None:
-        """The point for an observation, or None where it shows no readable eyes."""
-        if observation.status is not Status.OK:
-            return None
-        estimate = self.model.predict(observation)
+    def read(self, observation: Observation, with_offsets: bool = True) -> Estimate | Status:
+        """The point for an observation, or the status that says why there is none."""
+        estimate = self.model.predict(observation) if observation.status is Status.OK else observation.status
+        if isinstance(estimate, Status):
+            return estimate
         if estimate is None or not math.isfinite(sum(estimate)):
-            return None
+            return Status.NO_EYES
         return Estimate(*self.offsets.correct(*estimate[:2]), estimate.confidence) if with_offsets else estimate
+
+    def estimate(self, observation: Observation, with_offsets: bool = True) -> Estimate | None:
+        estimate = self.read(observation, with_offsets)
+        return None if isinstance(estimate, Status) else estimate
 
     def check_frame_size(self, size_px: tuple[int, int]) -> None:
         """Another resolution shows the same view, but other proportions show another."""

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazefinder.calibration.evidence import Example
+from gazefinder.face.blinks import SHUT_BELOW
+from gazefinder.face.eyes import Geometry
 from gazefinder.values import Floats, Observation, Status, follows
 
 MAX_HELD = 6000
@@ -71,6 +73,10 @@ class Timeline:
             for blinks in self.blink_rows[np.clip([after - 1, after], 0, len(self.blink_rows) - 1)]:
                 is_near = np.abs(self.times_seconds[blinks] - self.times_seconds[rows]) <= BLINK_MARGIN_SECONDS
                 unsteady |= is_near & (self.stretches[blinks] == self.stretches[rows])
+        measures = [seen.eye_geometry_mm for seen in self.observations.values() if seen.eye_geometry_mm is not None]
+        if measures:  # Among stills, only the other stills show what an open eye is.
+            gaps_mm = np.array(measures)[..., Geometry.LID_GAP]
+            unsteady |= np.all(gaps_mm < SHUT_BELOW * np.median(gaps_mm, axis=0), axis=1)
         return np.asarray(rows[~unsteady])
 
     def targets_before(self, rows: NDArray[np.int64], lag_seconds: float) -> Floats:

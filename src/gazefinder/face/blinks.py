@@ -1,9 +1,87 @@
-class LidWatcher:
-    def __init__(self):
-        self._gaps = []
+"""Tells a blink from narrow eyes and from looking down, by each eye's own recent opening.
 
-    def watch(self, t_seconds, gaps_mm, changes):
-        self._gaps = [*self._gaps[-150:], max(gaps_mm)]
-        level = sorted(self._gaps)[len(self._gaps) * 7 // 10]
-        openness = [gap / max(level, 1) for gap in gaps_mm]
-        return openness, max(openness) < 0.6
+Lids that sink with the gaze do so slowly or not far, and leave the iris in sight. A blink is sudden and hides it.
+"""
+
+import math
+
+CLOSES_BELOW, OPENS_ABOVE = 0.72, 0.8
+SHUT_BELOW = 0.55
+"""Lids that stay down for longer than a blink are shut below this openness, and looking down above it."""
+BLINK_SECONDS = 0.35
+RECENT_SECONDS, USUAL_SECONDS = 0.3, 5.0
+CONTRAST_POWER, MIN_CONTRAST_RATIO, CONTRAST_FLOOR = 0.2, 0.4, 0.05
+SHUT_GAP_MM = 2.0
+"""Narrower than any open eye, for stills and for videos that start with the eyes shut."""
+STALE_CHANGE = 0.06
+
+
+class _Eye:
+    def __init__(self) -> None:
+        self.now = self.recent = self.usual = (math.nan, math.nan)
+        """Each is a lid gap in millimetres and an iris contrast."""
+        self._open_seconds = 0.0
+
+    @property
+    def has_been_open(self) -> bool:
+        return not math.isnan(self.usual[0])
+
+    @property
+    def openness(self) -> float:
+        gap_mm, contrast = self.now
+        if gap_mm < SHUT_GAP_MM:
+            return 0.0
+        if not self.has_been_open:
+            return 1.0
+        open_gap_mm, open_contrast = map(min, self.recent, self.usual)
+        contrast_ratio = min(max(contrast / open_contrast, MIN_CONTRAST_RATIO), 1)
+        return float(gap_mm / open_gap_mm * contrast_ratio**CONTRAST_POWER)
+
+    def learn(self, step_seconds: float) -> None:
+        if not self.has_been_open:
+            self.recent = self.usual = self.now
+        self._open_seconds += step_seconds
+        self.recent = self._towards_now(self.recent, step_seconds / RECENT_SECONDS)
+        self.usual = self._towards_now(self.usual, step_seconds / (min(self._open_seconds / 2, USUAL_SECONDS) + 1e-6))
+
+    def _towards_now(self, level: tuple[float, float], share: float) -> tuple[float, float]:
+        gap_mm, contrast = (old + min(share, 1) * (new - old) for old, new in zip(level, self.now, strict=True))
+        return gap_mm, contrast
+
+
+class LidWatcher:
+    def __init__(self) -> None:
+        self._eyes = (_Eye(), _Eye())
+        self._t_seconds = self._closed_seconds = math.nan
+
+    def measure(self, eye: int, gap_mm: float, iris_contrast: float) -> None:
+        self._eyes[eye].now = (gap_mm, max(iris_contrast, 0) + CONTRAST_FLOOR)
+
+    def judge(self, t_seconds: float, changes: list[float]) -> tuple[list[float], bool]:
+        """Each eye's openness, and whether this is a blink. `changes` are the eyes' since each was measured."""
+        step_seconds = t_seconds - self._t_seconds if t_seconds > self._t_seconds else 0.0
+        self._t_seconds = t_seconds
+        measured = [eye.openness for eye in self._eyes]
+        # An eye that has changed since it was measured has most likely moved with the other.
+        openness = [
+            measured[1 - eye] if changes[eye] > STALE_CHANGE + changes[1 - eye] else measured[eye] for eye in (0, 1)
+        ]
+        level = max(openness)
+        if math.isnan(self._closed_seconds):
+            if level < CLOSES_BELOW:
+                self._closed_seconds = t_seconds if math.isfinite(t_seconds) else 0.0
+        elif level > OPENS_ABOVE:
+            self._closed_seconds = math.nan
+        elif t_seconds - self._closed_seconds > BLINK_SECONDS and self._is_looking_down():
+            self._closed_seconds = math.nan
+            for eye in self._eyes:
+                eye.recent = eye.now
+        is_blink = not math.isnan(self._closed_seconds)
+        for eye, opening in zip(self._eyes, measured, strict=True):
+            if not is_blink and opening > SHUT_BELOW:
+                eye.learn(step_seconds)
+        return openness, is_blink
+
+    def _is_looking_down(self) -> bool:
+        openness = [eye.openness for eye in self._eyes if eye.has_been_open] or [eye.openness for eye in self._eyes]
+        return sum(openness) / len(openness) > SHUT_BELOW

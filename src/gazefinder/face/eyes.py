@@ -40,6 +40,14 @@ class EyeReading(NamedTuple):
     iris_px: Floats
     geometry_mm: Floats
     activations: Floats
+    iris_contrast: float
+    """How much darker the iris is than what lies on each side of it, in log brightness."""
+
+
+def _iris_contrast(patch: Image, iris_from_centre: Floats) -> float:
+    x, y = (iris_from_centre + (PATCH_SIDE - 1) / 2).clip(0, PATCH_SIDE - 1).tolist()
+    across = np.log(cv2.getRectSubPix(patch, (21, 3), (x, y)).sum(axis=0) + 24.0).tolist()
+    return float(sum(across[:4] + across[-4:]) / 8 - sum(across[7:14]) / 7)
 
 
 class IrisReader:
@@ -76,7 +84,7 @@ class IrisReader:
             (contour[CONTOUR_LOWER_LID, 1] - contour[CONTOUR_UPPER_LID, 1]).mean() * px_per_step,
             level[1] @ (mesh_px[UPPER_LIDS[eye], :2].mean(axis=0) - eyes_px[eye]),
         ]
-        return EyeReading(iris_px, np.multiply(geometry_px, scale), activations)
+        return EyeReading(iris_px, np.multiply(geometry_px, scale), activations, _iris_contrast(patch, iris))
 
 
 def eye_centres(mesh_px: Floats) -> Floats:

@@ -1,53 +1,41 @@
 """Frames in, observations out, by the face networks, which run only when the picture calls for them."""
 
 import math
-from collections import deque
 
 import numpy as np
 
 from gazefinder.face.blinks import LidWatcher
-from gazefinder.face.detector import views
-from gazefinder.face.eyes import EyeReading, Geometry, IrisReader, eye_centres
-from gazefinder.face.flow import MeshFlow
-from gazefinder.face.images import Window, check_image
-from gazefinder.face.mesh import EYE_CORNERS, UPPER_LIDS, face_window
-from gazefinder.face.patches import cut_patches, patch_windows, textures
+from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry, IrisReader, eye_centres
+from gazefinder.face.follower import FaceFollower
+from gazefinder.face.images import check_image
+from gazefinder.face.mesh import EYE_CORNERS, UPPER_LIDS
+from gazefinder.face.patches import TEXTURE_SIZE, cut_patches, patch_windows, textures
 from gazefinder.face.pose import SKULL, head_pose
-from gazefinder.face.search import FaceSearch
 from gazefinder.values import Floats, Image, Observation, Status, follows
 
 KEPT_LANDMARKS = np.concatenate([EYE_CORNERS.ravel(), UPPER_LIDS.ravel(), SKULL])
-
-MESH_SECONDS, MESH_MOVE_MM = 0.6, 6.0
-"""The mesh runs again after this time or this move of the head, or a mix of the two."""
-NEW_MESH_SHARE = 0.5
-"""The network jitters and the flow does not, so each new mesh is averaged with the one carried here."""
 EYE_SECONDS, EYE_CHANGE = 0.6, 0.06
-"""The same for an eye, whose change is one less the correlation with the patch last measured."""
-FIRST_LOOKS = 16
-USER_SECONDS, NEARER = 10.0, 1.4
-"""For this long after the user's face is lost, one smaller by this factor is someone behind."""
-NEARER_FACE_SECONDS = 3.0
+"""An eye is due for the iris network after this time or this change, which is 1 less the correlation of textures."""
 
 
 class FaceObserver:
-    """Follows the nearest face. Once it has one, a frame costs at most one network, unless `thorough` runs them all."""
+    """Follows the nearest face. While it does, a frame costs at most one network, unless `thorough` runs them all."""
 
     def __init__(self, thorough: bool = False) -> None:
         self._thorough = thorough
-        self._search = FaceSearch()
+        self._face = FaceFollower()
         self._reader = IrisReader()
         self._size_px = (0, 0)
+        # Of each eye, when the iris network last read it.
+        self._read_seconds = [math.nan, math.nan]
+        self._textures = np.zeros((2, TEXTURE_SIZE), np.float32)
+        self._activations = np.zeros((2, ACTIVATION_COUNT), np.float32)
+        self._geometry_mm = np.zeros((2, len(Geometry)))
         self.reset()
 
     def reset(self) -> None:
-        self._t_seconds = self._meshed_seconds = self._looked_seconds = math.nan
-        self._face: Window | None = None
-        self._flow: MeshFlow | None = None
-        self._looks: deque[Window] = deque()
-        self._readings: dict[int, EyeReading] = {}
-        self._read_textures: dict[int, Floats] = {}
-        self._read_seconds = [math.nan, math.nan]
+        self._t_seconds = math.nan
+        self._face.reset()
         self._lids = LidWatcher()
 
     def observe(self, image: Image, t_seconds: float) -> Observation:
@@ -56,66 +44,46 @@ class FaceObserver:
         if size_px != self._size_px or not follows(self._t_seconds, t_seconds):
             self.reset()
         self._t_seconds, self._size_px = t_seconds, size_px
-        followed = self._flow.follow(image) if self._flow else None
-        may_run = followed is not None and not self._thorough
-        mesh_px = followed.mesh_px if followed and may_run else self._fit_mesh(image, followed and followed.mesh_px)
+        mesh_px = self._face.follow(image, t_seconds)
+        if self._thorough and mesh_px is not None and self._face.urgency:
+            mesh_px = self._face.refresh(image, t_seconds, mesh_px)
         if mesh_px is None:
             return Observation(t_seconds, Status.NO_FACE, size_px)
 
         eyes_px = eye_centres(mesh_px)
         patches = cut_patches(image, eyes_px)
         seen = textures(patches)
-        if self._thorough or not self._readings:
-            changes, due_eyes = [0.0, 0.0], [0, 1]
-        else:
-            changes = [1 - float(seen[eye] @ self._read_textures[eye]) for eye in (0, 1)]
-            urgencies = [
-                (t_seconds - self._read_seconds[eye]) / EYE_SECONDS + changes[eye] / EYE_CHANGE for eye in (0, 1)
-            ]
-            most = max(urgencies)
-            due_eyes = [urgencies.index(most)] if most >= 1 else []
-            if followed:
-                urgency = (t_seconds - self._meshed_seconds) / MESH_SECONDS + followed.moved_mm / MESH_MOVE_MM
-                if urgency >= max(most, 1):
-                    due_eyes = []
-                    if self._fit_mesh(image, mesh_px) is None:
-                        return Observation(t_seconds, Status.NO_FACE, size_px)
-                elif not due_eyes and t_seconds - self._looked_seconds > NEARER_FACE_SECONDS:
-                    self._look_for_nearer_face(image, mesh_px)
+        changes: list[float] = (1 - np.vecdot(seen, self._textures)).tolist()
+        due_eyes = [0, 1] if self._thorough or self._face.has_new_face else self._spend_frame(image, mesh_px, changes)
         for eye in due_eyes:
-            self._readings[eye] = self._reader.read(eye, patches[eye], patch_windows(eyes_px)[eye], mesh_px)
-            self._read_textures[eye], self._read_seconds[eye], changes[eye] = seen[eye], t_seconds, 0.0
-        _, geometry_mm, activations = map(np.array, zip(self._readings[0], self._readings[1], strict=True))
-        openness, is_blink = self._lids.watch(t_seconds, geometry_mm[:, Geometry.LID_GAP].tolist(), changes)
+            reading = self._reader.read(eye, patches[eye], patch_windows(eyes_px)[eye], mesh_px)
+            self._geometry_mm[eye], self._activations[eye] = reading.geometry_mm, reading.activations
+            self._textures[eye], self._read_seconds[eye], changes[eye] = seen[eye], t_seconds, 0.0
+            self._lids.measure(eye, float(reading.geometry_mm[Geometry.LID_GAP]), reading.iris_contrast)
+        openness, is_blink = self._lids.judge(t_seconds, changes)
         return Observation(
             t_seconds,
             Status.BLINK if is_blink else Status.OK,
             size_px,
-            patches,
-            eyes_px[:, :2],
-            np.array(openness),
-            head_pose(mesh_px, size_px),
-            mesh_px[KEPT_LANDMARKS],
-            geometry_mm,
-            activations,
-            seen,
-            None if len(due_eyes) == 2 else seen - [self._read_textures[0], self._read_textures[1]],
+            eye_patches=patches,
+            eyes_px=eyes_px[:, :2],
+            openness=np.array(openness),
+            head=head_pose(mesh_px, size_px),
+            landmarks_px=mesh_px[KEPT_LANDMARKS],
+            eye_geometry_mm=self._geometry_mm.copy(),
+            eye_activations=self._activations.copy(),
+            eye_textures=seen,
+            texture_changes=None if len(due_eyes) == 2 else seen - self._textures,
         )
 
-    def _fit_mesh(self, image, carried_px):
-        mesh_px = None
-        if self._flow and self._face:
-            mesh_px = self._search.mesher.fit(image, self._face if carried_px is None else face_window(carried_px))
-        if mesh_px is None:
-            self._flow, self._readings = None, {}
-            mesh_px = self._search.find(image)
-            self._looked_seconds = self._t_seconds
-            if mesh_px is None:
-                return None
-        elif carried_px is not None:
-            mesh_px = carried_px + NEW_MESH_SHARE * (mesh_px - carried_px)
-        self._face, self._flow, self._meshed_seconds = face_window(mesh_px), MeshFlow(image, mesh_px), self._t_seconds
-        return mesh_px
-
-    def _look_for_nearer_face(self, image, mesh_px):
-        self._looked_seconds = self._t_seconds
+    def _spend_frame(self, image: Image, mesh_px: Floats, changes: list[float]) -> list[int]:
+        """Gives this frame's one network to whatever is most overdue. Returns the eye, if that is one."""
+        t_seconds = self._t_seconds
+        urgencies = [(t_seconds - self._read_seconds[eye]) / EYE_SECONDS + changes[eye] / EYE_CHANGE for eye in (0, 1)]
+        if self._face.urgency >= max(*urgencies, 1):
+            self._face.refresh(image, t_seconds, mesh_px)
+        elif max(urgencies) >= 1:
+            return [urgencies.index(max(urgencies))]
+        else:
+            self._face.look_for_nearer_face(image, t_seconds)
+        return []

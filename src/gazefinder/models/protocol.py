@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gazefinder.values import Floats, Observation, Screen
+from gazefinder.values import Floats, Observation, Screen, Status
 
 
 class Estimate(NamedTuple):
@@ -19,8 +19,8 @@ class Estimate(NamedTuple):
 
 
 class Model(Protocol):
-    def predict(self, observation: Observation) -> Estimate | None:
-        """The point for an `ok` observation, or None where its eyes cannot be read."""
+    def predict(self, observation: Observation) -> Estimate | Status | None:
+        """The point for an `ok` observation, or the status that says why there is none."""
 
     def to_arrays(self) -> Mapping[str, NDArray[Any]]:
         """Numeric arrays from which the model's `load` builds it again."""

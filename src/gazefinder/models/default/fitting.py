@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gazefinder.face.blinks import SHUT_BELOW
 from gazefinder.face.eyes import Geometry, activations_of
 from gazefinder.face.patches import PATCH_SIDE, TEXTURE_SIZE
 from gazefinder.models.default import geometry
@@ -99,6 +100,11 @@ def _change_weights(eyes: Eyes, weights: _Weights, used: list[int]) -> Floats:
     return np.asarray(np.linalg.solve(scatter + penalty * np.eye(TEXTURE_SIZE), seen.T @ added), np.float32)
 
 
+def _lid_gaps_mm(gaps_mm: Floats) -> Floats:
+    """The narrowest and the usual gap of an open eye. Blinks may be left in where the other eye is covered."""
+    return np.asarray(np.quantile(gaps_mm[gaps_mm >= SHUT_BELOW * np.median(gaps_mm)], [NARROWEST_QUANTILE, 0.5]))
+
+
 def _usual_distance_mm(observations: Sequence[Observation]) -> float:
     return float(np.median([seen.head.z_mm if seen.head else TYPICAL_DISTANCE_MM for seen in observations]))
 
@@ -144,7 +150,7 @@ def fit(training: Training) -> Fit:
         follows_targets=np.isin([0, 1], used),
         blank_looks=blank_looks,
         directions=usual_directions(eyes.looks - blank_looks),
-        lid_gaps_mm=np.quantile(eyes.measures[..., Geometry.LID_GAP].clip(0), [NARROWEST_QUANTILE, 0.5], axis=0).T,
+        lid_gaps_mm=np.array([_lid_gaps_mm(gaps_mm) for gaps_mm in eyes.measures[..., Geometry.LID_GAP].clip(0).T]),
         seat=np.array(seat),
         hull=hull(problem.targets),
         screen_size=screen_size,

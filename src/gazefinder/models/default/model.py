@@ -10,18 +10,19 @@ import numpy as np
 from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry
 from gazefinder.face.patches import TEXTURE_SIZE
 from gazefinder.models.default.familiarity import DIRECTIONS, familiarities
-from gazefinder.models.default.geometry import MEASURE_COUNT, Seat
+from gazefinder.models.default.geometry import MEASURE_COUNT, NEARNESS, Seat
 from gazefinder.models.default.measures import read_eyes
 from gazefinder.models.default.reach import blend
 from gazefinder.models.protocol import Estimate
-from gazefinder.values import Floats, Observation
+from gazefinder.values import Floats, Observation, Status
 
 SIGNS = np.array([[1, 1, 1, 1], [-1, 1, -1, 1]], np.float32)
 """The second eye is seen mirrored."""
+MIN_NEARNESS = 0.5
+"""A face more than twice as far away as in the calibration is someone else's."""
 MIN_FAMILIARITY = 0.5
-MIRRORED_ABOVE = 0.02
-"""By how much the eyes must be more like each other's calibrations than their own."""
-SHUT_BELOW_NARROWEST = 0.7
+MIRRORED_BELOW = -0.2
+SHUT_BELOW_NARROWEST = 0.8
 WINK_BELOW_OTHER = 0.6
 HALF_CONFIDENT_DIAGONALS = 0.1
 MAX_DIAGONALS_AWAY = 2.0
@@ -52,15 +53,18 @@ class DefaultModel:
     def _seat(self) -> Seat:
         return Seat(*self.seat.tolist())
 
-    def predict(self, observation: Observation) -> Estimate | None:
-        if observation.eye_patches is None:
-            return None
+    def predict(self, observation: Observation) -> Estimate | Status:
         eyes = read_eyes(observation, self.usual_distance_mm.item())
-        likeness = familiarities(eyes.looks - self.blank_looks, self.directions).tolist()
+        if eyes.measures[0, NEARNESS] < MIN_NEARNESS:
+            return Status.NO_FACE
+        likeness, sides = familiarities(eyes.looks - self.blank_looks, self.directions)
         gaps_mm = eyes.measures[:, Geometry.LID_GAP].tolist()
-        used = self._readable_eyes(likeness, gaps_mm, observation.openness)
+        familiar = [eye for eye in (0, 1) if self.follows_targets[eye] and likeness[eye] >= MIN_FAMILIARITY]
+        if sides < MIRRORED_BELOW and min(likeness) >= MIN_FAMILIARITY:
+            return Status.NO_EYES
+        used = [eye for eye in familiar if self._is_open(eye, gaps_mm[eye], observation.openness)]
         if not used:
-            return None
+            return Status.BLINK if familiar else Status.NO_EYES
         by_looks = eyes.activations @ self.activation_weights + eyes.textures @ self.texture_weights
         if observation.texture_changes is not None:
             by_looks += observation.texture_changes @ self.change_weights
@@ -69,27 +73,16 @@ class DefaultModel:
         usual_point = blend(both[:, :2], both[:, 2:], self.hull, self.screen_size)
         point = self._seat.from_usual(usual_point, eyes.measures[:1, len(Geometry) :])[0]
         if not math.hypot(*point) < MAX_DIAGONALS_AWAY:
-            return None
+            return Status.NO_EYES
         opening = sum((gaps_mm[eye] + 1) / (self.lid_gaps_mm[eye, 1] + 1) for eye in used) / len(used)
-        familiarity = sum(likeness[eye][eye] for eye in used) / len(used)
+        familiarity = sum(likeness[eye] for eye in used) / len(used)
         miss = self._expected_miss(math.dist(both[0, :2], both[0, 2:]), float(opening), familiarity, len(used))
         x, y = (point / self.screen_size).tolist()
         return Estimate(x, y, 1 / (1 + (miss / HALF_CONFIDENT_DIAGONALS) ** 2))
 
-    def _readable_eyes(self, likeness: list[list[float]], gaps_mm: list[float], openness: Floats | None) -> list[int]:
-        (first, first_as_second), (second_as_first, second) = likeness
-        if (first_as_second + second_as_first - first - second) / 2 > MIRRORED_ABOVE:
-            return []
-        used = [
-            eye
-            for eye in (0, 1)
-            if self.follows_targets[eye]
-            and likeness[eye][eye] >= MIN_FAMILIARITY
-            and gaps_mm[eye] >= SHUT_BELOW_NARROWEST * self.lid_gaps_mm[eye, 0]
-        ]
-        if openness is None:
-            return used
-        return [eye for eye in used if openness[eye] >= WINK_BELOW_OTHER * min(openness[1 - eye], 1)]
+    def _is_open(self, eye: int, gap_mm: float, openness: Floats | None) -> bool:
+        winks = openness is not None and openness[eye] < WINK_BELOW_OTHER * min(openness[1 - eye], 1)
+        return not winks and bool(gap_mm >= SHUT_BELOW_NARROWEST * self.lid_gaps_mm[eye, 0])
 
     def _expected_miss(self, disagreement: float, opening: float, familiarity: float, eye_count: int) -> float:
         """Low lids hide the iris, and appearance parts from geometry where one of them is wrong."""
@@ -111,7 +104,7 @@ def load(arrays: Mapping[str, Floats]) -> DefaultModel:
         "biases": (2, 4),
         "follows_targets": (2,),
         "blank_looks": (look_count,),
-        "directions": (look_count, 2 * DIRECTIONS),
+        "directions": (look_count, 2 * DIRECTIONS + 1),
         "lid_gaps_mm": (2, 2),
         "seat": (len(Seat._fields),),
         "hull": (len(arrays["hull"]), 2),
