@@ -91,6 +91,7 @@ class Driver:
     def place_target(self):
         target = self.error.random.integers(12, (self.user.screen.width - 12, self.user.screen.height - 12))
         print(*target, file=self.other.stdin)
+        self.results["target"] = target.tolist()
         return tuple(target.tolist())
 
     def act(self, action, *targets):

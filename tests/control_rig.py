@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gazefinder.control.commands import Click, Stroke
+from gazefinder.control.commands import Click, Move, Stroke
 from gazefinder.control.controller import Controller
 from gazefinder.control.geometry import Sizes
 from gazefinder.control.rehearsal import Operator
@@ -53,9 +53,9 @@ def apply_strokes(strokes):
 
 
 class Rig:
-    def __init__(self, error=None, *, screen=SCREEN, measured_px=None, **settings):
+    def __init__(self, error=None, *, screen=SCREEN, measured_px=None, scale_factor=1, **settings):
         self.error, self.screen = error or GazeError(0, 0), screen
-        self.sizes = Sizes.of(screen, GazeError().mean_px() if measured_px is None else measured_px)
+        self.sizes = Sizes.of(screen, GazeError().mean_px() if measured_px is None else measured_px, scale_factor)
         self.controller = Controller(self.sizes, Settings(**settings))
         self.user = Operator(self.sizes)
         self.t_seconds, self.commands, self.head, self.pointer = 0.0, [], None, None
@@ -78,7 +78,10 @@ class Rig:
         self.t_seconds += FRAME_SECONDS
         point = self.error.add_to(self.sizes.to_fractions(gaze_px), self.screen) if gaze_px else (None, None)
         sample = status and GazeSample(self.t_seconds - age_seconds, status, *point, head=self.head)
-        self.commands += self.controller.update(self.t_seconds, sample, self.pointer)
+        for command in self.controller.update(self.t_seconds, sample, self.pointer):
+            self.commands.append(command)
+            if self.pointer and isinstance(command, Move | Click):
+                self.pointer = command.point
 
     def hold(self, seconds, gaze_px=None, status=Status.OK, **options):
         for _ in range(round(seconds / FRAME_SECONDS)):

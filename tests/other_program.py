@@ -68,6 +68,9 @@ class Page(QWidget):
     def mouseReleaseEvent(self, event):
         self.report_button("release", event)
 
+    def mouseMoveEvent(self, event):
+        report("dragged")
+
     def wheelEvent(self, event):
         report("wheel", up=event.angleDelta().y())
 

@@ -113,7 +113,8 @@ class Sizes:
         """Where a look counts for a button: at least a whole cell, and on past any edge of the screen beside it."""
         side_px = self.cell_px
         if stands_apart:  # With no close neighbour, a button can forgive far more error than was measured.
-            side_px = min(max(1.4 * side_px, LONE_BUTTON_DEG * self.degree_px), self.screen.height / MIN_ROWS)
+            wanted_px = max(1.4 * side_px, LONE_BUTTON_DEG * self.degree_px)
+            side_px = min(wanted_px, self.screen.height / 2, self.screen.width / 3)
         reach = Box.around(box.centre, max(box.width, side_px), max(box.height, side_px))
         outer = self.screen.grown(max(1.5 * self.error_px, side_px / 2))
         return Box.between(

@@ -25,8 +25,8 @@ MIN_GAIN = 1.6
 MAX_CLOSE_LOOKS = 2
 MAX_LAST_MOVE = 1.2
 """In target sizes."""
-SIDESTEP = 0.12
-"""Of the frame's width: how far from its middle the later lenses put the target, to make the eyes move."""
+SIDESTEP, MIN_STEP = 0.12, 0.08
+"""Of the frame's width: how far from its middle the later lenses put the target, and how far the eyes must follow."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Magnifier:
     @property
     def is_done(self) -> bool:
         """Never before one magnified look, which is also the user's chance to cancel."""
-        if len(self.looks) < 2 or math.dist(self.looks[-1][0], self.looks[-2][0]) < 2 * self.sizes.steady_px:
+        if len(self.looks) < 2 or math.dist(self.looks[-1][0], self.looks[-2][0]) < MIN_STEP * self.frame.width:
             return False
         moved_px = math.dist(self._fit[0], replace(self, looks=self.looks[:-1]).point)
         likely_miss_px = self._fit[1] / SPREAD_PER_MEAN_ERROR

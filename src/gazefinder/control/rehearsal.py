@@ -15,7 +15,7 @@ Script = Iterator[Point]
 REACTION_SECONDS = 0.3
 """From a change on the screen until the eyes are on the next thing."""
 STUCK_SECONDS = 0.7
-WAYS_OUT = ("back", "cancel", "tab", "close", "done", "not_now", "stop", "undo")
+WAYS_OUT = ("back", "cancel", "tab", "close", "done", "not_now", "stop", "resume", "undo")
 
 
 class Operator:

@@ -1,6 +1,7 @@
 """What the user can adjust, and the file that keeps it."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -95,5 +96,12 @@ def _tidy(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         name = written_name.strip().lower()
         if name in values:
             raise InputError(f"{name!r:.40} is given twice")
-        values[name] = value.strip().lower() if isinstance(value, str) else value
+        values[name] = _unquoted(value.strip().lower()) if isinstance(value, str) else value
     return values
+
+
+def _unquoted(text: str) -> object:
+    """People put numbers and true in quotes too."""
+    with suppress(ValueError):
+        return json.loads(text)
+    return text

@@ -14,6 +14,8 @@ ALIASES = {"primary": "cmd", "switcher": "cmd"} if sys.platform == "darwin" else
 MODIFIERS = ("shift", "ctrl", "alt", "cmd")
 X11_SHIFT_MASK = 1
 WINDOWS_DISPLAY_REQUIRED = 2
+DOUBLE_CLICK_GAP_SECONDS = 0.02
+"""Qt programs take two presses in the same millisecond for two single clicks."""
 ECHO_SECONDS = 0.3
 BOUNCE_SECONDS = 0.1
 
@@ -64,7 +66,7 @@ class Injector:
                 self._move(point)
             case Click(point, button, count):
                 self._move(point)
-                self._mouse.click(self._buttons[button], count)
+                self._click(self._buttons[button], count)
             case Hold(down) if down != self._is_holding:
                 self._is_holding = down
                 (self._mouse.press if down else self._mouse.release)(self._buttons.left)
@@ -111,6 +113,14 @@ class Injector:
         self._mouse.position = x, y
         if sys.platform == "darwin":
             time.sleep(0.005)  # The move is queued, and a click goes to where the pointer is.
+
+    def _click(self, button: object, count: int) -> None:
+        if sys.platform == "darwin":  # There the events themselves carry the count.
+            self._mouse.click(button, count)
+            return
+        for index in range(count):
+            time.sleep(DOUBLE_CLICK_GAP_SECONDS * index)
+            self._mouse.click(button)
 
     def _strike(self, key: str, modifiers: list[str]) -> None:
         self._typed_at = time.monotonic()

@@ -1,0 +1,166 @@
+from random import Random
+
+import pytest
+from control_rig import GazeError, Rig
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gazefinder.control.adjusting import CHOICES, NEED_A_TRIAL, TRIAL_SECONDS
+from gazefinder.control.commands import Calibrate, Click, Hold, Save, Say, SoundAlarm
+from gazefinder.control.settings import RANGES, WORDS, Settings
+from gazefinder.values import Status
+
+MIDDLE = (960.0, 540.0)
+RISKY = [(name, value) for name in NEED_A_TRIAL for value in CHOICES[name][1] if value != getattr(Settings(), name)]
+
+
+def test_pause_and_resume_by_eye():
+    rig = Rig(GazeError())
+    rig.press("pause")
+    rig.hold(1, MIDDLE)
+    rig.hold(30, rig.buttons["tab"].box.centre)
+    assert rig.controller.context.is_paused
+    rig.hold(5, MIDDLE)
+    rig.press("resume")
+    rig.run(rig.user.click(MIDDLE))
+    assert len(rig.sent(Click)) == 1
+
+
+def test_a_mouse_that_shakes_by_itself_can_be_overruled():
+    rig = Rig()
+
+    def shaking(script):
+        for gaze in script:
+            rig.pointer = (100 + 10 * (round(rig.t_seconds * 30) % 2), 100)
+            yield gaze
+
+    rig.run(shaking(rig.user.rest(1)))
+    assert rig.buttons["tab"].label == "Mouse in use"
+    rig.run(shaking(rig.user.press("use_eyes")))
+    rig.run(shaking(rig.user.click(MIDDLE)))
+    assert rig.sent(Click)
+
+
+@pytest.mark.parametrize("before", [(), ("pause",), ("keyboard",), ("click",), ("settings", "bar_edge=bottom")])
+def test_closed_eyes_start_a_calibration_however_wrong_the_gaze(before):
+    rig, nowhere = Rig(), (-4000, 9000)
+    rig.press(*before)
+    rig.close_eyes(3.5, nowhere)
+    assert "Calibrate again" in rig.sent(Say)[0].text
+    rig.hold(1, nowhere)
+    rig.close_eyes(2, nowhere)
+    assert rig.sent(Calibrate) == [Calibrate(touch_up=False)]
+    assert rig.controller.context.settings == Settings()
+
+
+def test_a_gaze_stuck_on_not_now_cannot_decline_twice():
+    rig = Rig()
+    rig.close_eyes(3.5)
+    stuck = rig.buttons["not_now"].box.centre
+    rig.hold(2, stuck)
+    rig.close_eyes(3.5, stuck)
+    rig.hold(2, stuck)
+    rig.close_eyes(2, stuck)
+    assert rig.sent(Calibrate)
+
+
+def test_sleep_starts_nothing_and_says_nothing():
+    rig = Rig()
+    rig.close_eyes(60)
+    rig.close_eyes(60)
+    rig.hold(12, MIDDLE)
+    assert not rig.commands and list(rig.buttons) == ["tab"]
+
+
+@pytest.mark.parametrize("direction_deg", range(0, 360, 45))
+def test_a_touch_up_is_in_reach_of_a_poor_calibration(direction_deg):
+    error = GazeError(5, 1.5, direction_deg)
+    rig = Rig(error, measured_px=error.mean_px())
+    rig.press("touch_up")
+    assert rig.commands == [Calibrate(touch_up=True)]
+
+
+@pytest.mark.parametrize(("name", "value"), RISKY)
+def test_a_risky_setting_reverts_unless_confirmed(name, value):
+    rig = Rig()
+    rig.press("settings", f"{name}={value}")
+    assert getattr(rig.controller.context.settings, name) == value
+    rig.hold(TRIAL_SECONDS + 1, status=Status.NO_FACE)
+    assert rig.controller.context.settings == Settings() and not rig.commands
+
+
+@pytest.mark.parametrize(("name", "value"), [one for one in RISKY if one[0] != "select_by"])
+def test_a_confirmed_setting_is_saved(name, value):
+    rig = Rig(GazeError())
+    rig.press("settings", f"{name}={value}", "keep", "done")
+    assert rig.commands == [Save(Settings(**{name: value}))]
+
+
+def test_a_switch_is_kept_only_if_it_works():
+    rig = Rig()
+    rig.press("settings", "select_by=switch")
+    keep = rig.buttons["keep"].box.centre
+    rig.hold(10, keep)
+    assert not rig.commands
+    rig.controller.press_switch(rig.t_seconds)
+    rig.frame(keep)
+    assert rig.commands == [Save(Settings(select_by="switch"))]
+
+
+@settings(max_examples=25)
+@given(
+    st.fixed_dictionaries(
+        {name: st.sampled_from(values) for name, values in (RANGES | WORDS).items()} | {"head_tuning": st.booleans()}
+    ),
+    st.sampled_from([0, 100, 600]),
+)
+def test_any_saved_settings_can_be_changed_by_looking_alone(saved, measured_px):
+    rig = Rig(GazeError(1, 0.5), measured_px=measured_px, **saved)
+    rig.press("settings", "select_by=dwell")
+    if saved["select_by"] != "dwell":
+        rig.press("keep")
+    assert rig.controller.context.settings.select_by == "dwell"
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 10**6))
+def test_after_any_wandering_the_user_can_still_click(seed):
+    random, rig = Random(seed), Rig(GazeError(1, 0.5, seed=seed))
+    for _ in range(30):
+        places = [button.box.centre for button in rig.buttons.values()]
+        rig.hold(random.uniform(0.2, 2.5), random.choice([*places, (random.uniform(0, 1920), random.uniform(0, 1080))]))
+        if random.random() < 0.15:
+            rig.hold(random.uniform(0.1, 4), status=random.choice([Status.BLINK, Status.NO_FACE, None]))
+    rig.hold(1, status=None)
+    assert rig.sent(Hold)[-1:] != [Hold(True)]
+    rig.commands = []
+    rig.run(rig.user.rest(1, MIDDLE))
+    rig.press("click")
+    rig.run(rig.user.aim(MIDDLE))
+    assert rig.sent(Click)
+
+
+@pytest.mark.parametrize("before", [(), ("keyboard",), ("pause",)])
+def test_a_call_for_help_sounds_until_it_is_stopped(before):
+    rig = Rig(GazeError())
+    rig.press(*before, "help")
+    rig.hold(20, status=Status.NO_FACE)
+    assert len(rig.sent(SoundAlarm)) == 4
+    rig.hold(1, MIDDLE)
+    rig.press("stop")
+    rig.commands = []
+    rig.hold(20, MIDDLE)
+    assert not rig.commands
+
+
+def test_a_carer_with_the_mouse_ends_the_call_and_a_knock_does_not():
+    rig = Rig()
+    rig.pointer = (100, 100)
+    rig.press("help")
+    rig.pointer = (120, 100)
+    rig.hold(5, MIDDLE)
+    assert rig.buttons["tab"].label == "Calling for help"
+    for x in range(120, 400, 20):
+        rig.pointer = (x, 100)
+        rig.frame(MIDDLE)
+    assert rig.buttons["tab"].label == "Mouse in use"
