@@ -133,7 +133,7 @@ def with_finding(method: Method, finding: Finding) -> Method:
     """The method, ready to follow the eyes that its finder found."""
     if finding.eyes_px is None or finding.image is None:
         raise CalibrationError(f"the {method.finder} finder did not find the eyes: {finding.reason}")
-    return replace(method, template=Template.cut(finding.image, finding.eyes_px).to_text())
+    return replace(method, template=Template.cut(finding.image, finding.eyes_px, finding.closed_image).to_text())
 
 
 def start(method: Method, frames: Iterable[Frame]) -> tuple[Method, Iterable[Frame]]:

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
+from gazefinder.cli.options import figure_format
 from gazefinder.cli.progress import with_progress
 from gazefinder.errors import InputError
-
-PLOT_FORMATS = ("png", "svg", "pdf")
 
 
 def compare(
@@ -24,8 +23,7 @@ def compare(
     from gazefinder.tables import format_rows
 
     files = read_labels(labels)
-    if plot and plot.suffix[1:].lower() not in PLOT_FORMATS:
-        raise InputError(f"--plot is {plot}; name a .png, .svg or .pdf file")
+    plot_format = plot and figure_format(plot, "--plot")
     taken = {labels.resolve(), *(file.path.resolve() for file in files)}
     for path in filter(None, (out, plot)):
         if path.resolve() in taken:
@@ -42,4 +40,4 @@ def compare(
         from gazefinder.report.finder_plot import plot_scores
 
         with replace_atomically(plot) as file:
-            plot_scores(scores).savefig(file, format=plot.suffix[1:].lower())
+            plot_scores(scores).savefig(file, format=plot_format)

@@ -41,6 +41,7 @@ class BlinkFinder:
                 return Finding.of_eyes(
                     view.to_frame(blink.eyes),
                     series[blink.open_index][1],
+                    series[blink.closed_index][1],
                     open_frame=first + stride * blink.open_index,
                     closed_frame=first + stride * blink.closed_index,
                 )

@@ -1,5 +1,6 @@
 """AlKassim and Memon's second method: the eyes, held in a guide box, are what differs between open and closed."""
 
+from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 
@@ -8,15 +9,17 @@ import numpy as np
 
 from gazefinder.errors import InputError
 from gazefinder.finders.blink import BlinkFinder
-from gazefinder.finders.difference import log_brightness, pair_of_eyes
+from gazefinder.finders.difference import log_brightness, pair_of_eyes, without_lighting
 from gazefinder.finders.protocol import Box, Finding
 from gazefinder.finders.views import View, centred_box
-from gazefinder.values import Image
+from gazefinder.values import Floats, Image
 
 PAPER_FRAME_PX, PAPER_BOX_PX = (640, 480), (213, 63)
 PAPER_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 5.0, 60.0
 MAX_BOX_WIDTH_PX = 160
 """A wider box is shrunk to this: eyes 180 cm away are then still 14 pixels apart."""
+MIN_CLEARNESS = 1.2
+"""Lower than in a free search, since the user has said where the eyes are and when they close."""
 NO_CHANGE = "no pair of eyes closed inside the box; keep both eyes in it and the head still"
 
 
@@ -39,27 +42,32 @@ def _only_inside(box: Box, finding: Finding) -> Finding:
 
 
 def eyes_in_box(opened: Image, closed: Image, box: Box | None = None) -> Finding:
-    """The eyes from one frame with open eyes and one with closed. A slight shift of the head between them is undone."""
+    """The eyes from one frame with open eyes and one with closed. A slight move of the head between them is undone."""
     box = box or guide_box(opened.shape)
     view = _view(opened, box)
     before, after = log_brightness(view.grey), log_brightness(_view(closed, box).grey)
-    eyes = pair_of_eyes(before, _aligned(after, before))
+    eyes = pair_of_eyes(before, _aligned(after, before), MIN_CLEARNESS)
     return _only_inside(
-        box, Finding(reason=NO_CHANGE) if eyes is None else Finding.of_eyes(view.to_frame(eyes), opened)
+        box, Finding(reason=NO_CHANGE) if eyes is None else Finding.of_eyes(view.to_frame(eyes), opened, closed)
     )
 
 
 def _aligned(picture: Image, reference: Image) -> Image:
-    """The picture at the place and the brightness of the reference."""
+    """The picture at the place, the tilt and the brightness of the reference."""
     reach = min(reference.shape) // 6
     if not reach:
         return picture
-    likeness = cv2.matchTemplate(picture, reference[reach:-reach, reach:-reach], cv2.TM_CCOEFF_NORMED)
-    x, y = cv2.minMaxLoc(likeness)[3]
-    height, width = reference.shape
-    moved = cv2.getRectSubPix(picture, (width, height), ((width - 1) / 2 + x - reach, (height - 1) / 2 + y - reach))
-    levelled = moved - np.median(moved.astype(int) - reference)
-    return np.asarray(np.clip(levelled, 0, 255).astype(np.uint8))
+    seen, wanted = (without_lighting(brightness, 15) for brightness in (picture, reference))
+    x, y = cv2.minMaxLoc(cv2.matchTemplate(seen, wanted[reach:-reach, reach:-reach], cv2.TM_CCOEFF_NORMED))[3]
+    move: Floats = np.array([[1, 0, x - reach], [0, 1, y - reach]], np.float32)
+    with suppress(cv2.error):  # It does not converge on pictures with nothing in common, and nor will eyes be found.
+        stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3
+        move = cv2.findTransformECC(wanted, seen, move.copy(), cv2.MOTION_EUCLIDEAN, stop, np.ones_like(picture), 1)[1]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    moved = cv2.warpAffine(picture, move, reference.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    levelled = np.clip(moved - np.median(moved.astype(int) - reference), 0, 255).astype(np.uint8)
+    # A turn of the head leaves thin upright lines at the nose and the temples.
+    return cv2.erode(levelled, np.ones((1, 3), np.uint8))
 
 
 class BoxFinder(BlinkFinder):

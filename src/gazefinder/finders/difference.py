@@ -47,6 +47,12 @@ def log_brightness(grey: Image) -> Image:
     return cv2.LUT(cv2.GaussianBlur(grey, (5, 5), 0), _LOG_TABLE)
 
 
+def without_lighting(brightness: Image, span: int) -> Floats:
+    """Each pixel less the mean of the square around it."""
+    values = brightness.astype(np.float32)
+    return np.asarray(values - cv2.blur(values, (span, span)))
+
+
 def find_blink(frames: Sequence[Image]) -> Blink | None:
     """The blink in frames of `log_brightness`, if the first and the last show open eyes.
 
@@ -62,12 +68,12 @@ def find_blink(frames: Sequence[Image]) -> Blink | None:
     return Blink(eyes, 0 if at_eyes[0] <= at_eyes[-1] else len(frames) - 1, int(at_eyes.argmax()))
 
 
-def pair_of_eyes(opened: Image, closed: Image) -> Floats | None:
+def pair_of_eyes(opened: Image, closed: Image, min_clearness: float = MIN_CLEARNESS) -> Floats | None:
     """The two spots (2, 2) that turn brighter between two pictures of `log_brightness` as closing eyes do."""
     change = cv2.subtract(closed, opened)
     pairs = [pair for pair in combinations(sorted(_spots(change)), 2) if _lie_like_eyes(*pair, change)]
     clearness, pair = max(((_clearness(*pair, change, opened), pair) for pair in pairs), default=(0, None))
-    if pair is None or clearness < MIN_CLEARNESS:
+    if pair is None or clearness < min_clearness:
         return None
     return np.array([_middle(spot, pair[1].x - pair[0].x, change) for spot in pair])
 

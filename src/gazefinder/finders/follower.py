@@ -9,7 +9,7 @@ import numpy as np
 
 from gazefinder.face.images import Window, check_image, to_grey
 from gazefinder.face.patches import cut_patches
-from gazefinder.finders.difference import log_brightness
+from gazefinder.finders.difference import log_brightness, without_lighting
 from gazefinder.finders.protocol import eye_distance
 from gazefinder.finders.views import View
 from gazefinder.values import Floats, Image, Observation, Status, follows
@@ -21,9 +21,9 @@ MIN_LIKENESS_FOLLOWING, MIN_LIKENESS_FINDING = 0.45, 0.6
 SCALES = (1.0, 0.87, 1.15, 0.75, 1.32)
 MAX_SCALE, MAX_ANGLE_RAD = 1.6, 0.6
 MAX_SEARCH_PIXELS = 250_000
-OPEN_ABOVE = 0.55
+OPEN_ABOVE = 0.35
+USUAL_SHUT_SHARE, MAX_SHUT_SHARE = 0.4, 0.65
 EYE_WEIGHT = 0.2
-_DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3))
 
 
 class Template(NamedTuple):
@@ -33,27 +33,37 @@ class Template(NamedTuple):
     width_share: float
     """The strip's width over the frame's."""
     angle_rad: float
+    shut_share: float = USUAL_SHUT_SHARE
+    """How much of the eyes' edges is left when they close."""
 
     @classmethod
-    def cut(cls, image: Image, eyes_px: Floats) -> Self:
+    def cut(cls, image: Image, eyes_px: Floats, closed_image: Image | None = None) -> Self:
         step_px = eye_distance(eyes_px) / STRIP_EYE_DISTANCE
         across, down = (eyes_px[1] - eyes_px[0]).tolist()
         at_origin = Window(0, 0, step_px * STRIP_WIDTH, math.atan2(down, across))
         x_px, y_px = (eyes_px - at_origin.to_picture(STRIP_EYES, STRIP_WIDTH, STRIP_HEIGHT))[0].tolist()
         window = at_origin._replace(x_px=x_px, y_px=y_px)
-        return cls(_strip(image, window), window.width_px / image.shape[1], window.angle_rad)
+        template = cls(_strip(image, window), window.width_px / image.shape[1], window.angle_rad)
+        if closed_image is None:
+            return template
+        left_over = EyeFollower(template._replace(shut_share=0)).observe(closed_image, math.nan).openness
+        # A glance to the side and back also shows where the eyes are, but not how they look when shut.
+        if left_over is None or left_over.mean() > 0.9:
+            return template
+        return template._replace(shut_share=min(float(left_over.mean()), MAX_SHUT_SHARE))
 
     def to_text(self) -> str:
-        return f"{self.width_share:.6f} {self.angle_rad:.6f} {base64.b64encode(self.strip.tobytes()).decode()}"
+        return " ".join([*(f"{number:.6f}" for number in self[1:]), base64.b64encode(self.strip.tobytes()).decode()])
 
     @classmethod
     def from_text(cls, text: str) -> Self:
         """Raises ValueError where the text is damaged."""
-        width_share, angle_rad, pixels = text.split()
-        if not (0.001 <= float(width_share) <= 10 and abs(float(angle_rad)) <= math.pi):
-            raise ValueError("the stored eyes have an impossible size or tilt")
+        *numbers, pixels = text.split()
+        width_share, angle_rad, shut_share = map(float, numbers)
+        if not (0.001 <= width_share <= 10 and abs(angle_rad) <= 3.15 and 0 <= shut_share <= MAX_SHUT_SHARE):
+            raise ValueError("the stored eyes have an impossible size, tilt or lid")
         strip = np.frombuffer(base64.b64decode(pixels), np.uint8).reshape(STRIP_HEIGHT, STRIP_WIDTH)
-        return cls(strip, float(width_share), float(angle_rad))
+        return cls(strip, width_share, angle_rad, shut_share)
 
 
 def _strip(image: Image, window: Window) -> Image:
@@ -61,19 +71,13 @@ def _strip(image: Image, window: Window) -> Image:
 
 
 def _detail(grey: Image, span: int = 13) -> Floats:
-    """What is left of a picture without its lighting."""
-    brightness = log_brightness(grey).astype(np.float32)
-    return np.asarray(brightness - cv2.blur(brightness, (span, span)))
+    return without_lighting(log_brightness(grey), span)
 
 
-def _iris_darkness(strip: Image) -> Floats:
-    """For each eye, how much darker than its socket the darkest round spot is. Shut lashes are too thin to count."""
-    solid = log_brightness(cv2.morphologyEx(strip, cv2.MORPH_CLOSE, _DISC))
-    darkness = []
-    for x, y in STRIP_EYES.astype(int):
-        socket = solid[y - 6 : y + 9, x - 11 : x + 13]
-        darkness.append(float(np.median(socket)) - int(solid[y - 4 : y + 4, x - 8 : x + 10].min()))
-    return np.maximum(darkness, 0)
+def _iris_edges(strip: Image) -> Floats:
+    """For each eye, the strength of its upright edges. An iris has two; shut lashes are as dark, but lie level."""
+    edges = cv2.Sobel(cv2.GaussianBlur(np.log(strip + np.float32(16)), (0, 0), 0.8), -1, 1, 0, ksize=1) ** 2
+    return np.sqrt([edges[y - 2 : y + 3, x - 8 : x + 10].mean() for x, y in STRIP_EYES.astype(int)])
 
 
 class EyeFollower:
@@ -81,7 +85,7 @@ class EyeFollower:
 
     def __init__(self, template: Template) -> None:
         self._template = template
-        self._open_darkness = np.maximum(_iris_darkness(template.strip), 4)
+        self._open_edges = np.maximum(_iris_edges(template.strip), 0.02)
         self._coarse = _detail(cv2.resize(template.strip, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 7)
         detail = _detail(template.strip)
         rows, columns = np.indices(detail.shape)
@@ -112,8 +116,9 @@ class EyeFollower:
         eyes_px = window.to_picture(STRIP_EYES, STRIP_WIDTH, STRIP_HEIGHT)
         if not np.all((eyes_px >= 0) & (eyes_px < size_px)):
             return Observation(t_seconds, Status.NO_EYES, size_px)
-        openness = _iris_darkness(_strip(image, window)) / self._open_darkness
-        status = Status.OK if openness.max() > OPEN_ABOVE else Status.BLINK
+        shares, shut = _iris_edges(_strip(image, window)) / self._open_edges, self._template.shut_share
+        openness = np.maximum(shares - shut, 0) / (1 - shut)
+        status = Status.OK if openness.mean() > OPEN_ABOVE else Status.BLINK
         return Observation(t_seconds, status, size_px, cut_patches(image, eyes_px), eyes_px, openness)
 
     def _unit(self, detail: Floats) -> Floats:

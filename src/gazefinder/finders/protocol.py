@@ -49,18 +49,20 @@ class Finding:
     reason: str = ""
     image: Image | None = None
     """The picture, with open eyes, that the positions belong to."""
+    closed_image: Image | None = None
+    """The picture with closed eyes, where the method saw one."""
     face_box: Box | None = None
     frames_read: int = 1
     details: Mapping[str, Any] = field(default_factory=dict)
     """Whatever else the method knows, fit for JSON."""
 
     @classmethod
-    def of_eyes(cls, eyes_px: Floats, image: Image, **details: Any) -> Self:
+    def of_eyes(cls, eyes_px: Floats, image: Image, closed_image: Image | None = None, **details: Any) -> Self:
         """These eyes, in the box of an average face."""
         (x, y), distance = eyes_px.mean(axis=0).tolist(), eye_distance(eyes_px)
         height = (FACE_ABOVE_EYES + FACE_BELOW_EYES) * distance
         face = Box(x - FACE_WIDTH * distance / 2, y - FACE_ABOVE_EYES * distance, FACE_WIDTH * distance, height)
-        return cls(eyes_px, image=image, face_box=face, details=details)
+        return cls(eyes_px, image=image, closed_image=closed_image, face_box=face, details=details)
 
     def to_json(self) -> dict[str, Any]:
         """The person's own `left` and `right` eye, or None with a `reason`, then whatever else is known."""

@@ -19,7 +19,8 @@ PAIR_DISTANCE_PX = (40, 85)
 MAX_TILT = math.tan(math.radians(20))
 MAX_CANDIDATES = 200
 MAX_VIEW_PIXELS = 300_000
-MIN_LIKENESS = 0.6
+MIN_LIKENESS, SURE_LIKENESS = 0.63, 0.75
+"""Short of the second, a pair in the centred window may be the mouth's corners, under eyes that are outside it."""
 
 # A pair is judged in a 35×25 cut that puts it in row 10, at columns 7 and 27. Each half is compared with a sketch.
 _CUT = (35, 25)
@@ -97,7 +98,9 @@ class PupilFinder(OneFrameFinder):
 
     def look(self, image: Image) -> Finding:
         distances_px = [PAPER_EYE_DISTANCE_PX * paper_scale(image.shape, PAPER_FRAME_PX) / zoom for zoom in ZOOMS]
-        finding = find_pupils(image, self._box or centred_box(image.shape, WINDOW_PX, PAPER_FRAME_PX), distances_px)
-        if self._box or finding.eyes_px is not None:
+        if self._box:
+            return find_pupils(image, self._box, distances_px)
+        finding = find_pupils(image, centred_box(image.shape, WINDOW_PX, PAPER_FRAME_PX), distances_px, SURE_LIKENESS)
+        if finding.eyes_px is not None:
             return finding
         return find_pupils(image, Box(0, 0, image.shape[1], image.shape[0]), distances_px)

@@ -10,7 +10,7 @@ from gazefinder.models.protocol import Estimate, Fit, Training
 from gazefinder.models.xu.coding import Grid, normalise
 from gazefinder.models.xu.network import Network
 from gazefinder.models.xu.training import train
-from gazefinder.values import Floats, Observation
+from gazefinder.values import Floats, Observation, Status
 
 FOLDS = 4
 
@@ -20,9 +20,9 @@ class XuModel:
     network: Network
     grid: Grid
 
-    def predict(self, observation: Observation) -> Estimate | None:
+    def predict(self, observation: Observation) -> Estimate | Status:
         if observation.eye_patches is None:
-            return None
+            return Status.NO_EYES
         outputs = self.network.outputs(normalise(observation.eye_patches))
         cells = self.grid.decode(outputs)
         # An unfamiliar eye gives low or scattered outputs, which share little with the one Gaussian that fits best.
