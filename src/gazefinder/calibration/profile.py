@@ -49,7 +49,7 @@ class Profile:
         estimate = self.model.predict(observation) if observation.status is Status.OK else observation.status
         if isinstance(estimate, Status):
             return estimate
-        if estimate is None or not math.isfinite(sum(estimate)):
+        if not math.isfinite(sum(estimate)):
             return Status.NO_EYES
         return Estimate(*self.offsets.correct(*estimate[:2]), estimate.confidence) if with_offsets else estimate
 

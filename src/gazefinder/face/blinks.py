@@ -5,7 +5,7 @@ Lids that sink with the gaze do so slowly or not far, and leave the iris in sigh
 
 import math
 
-CLOSES_BELOW, OPENS_ABOVE = 0.72, 0.8
+CLOSES_BELOW, OPENS_ABOVE, UP_ABOVE = 0.72, 0.8, 0.9
 SHUT_BELOW = 0.55
 """Lids that stay down for longer than a blink are shut below this openness, and looking down above it."""
 BLINK_SECONDS = 0.35
@@ -81,6 +81,10 @@ class LidWatcher:
             if not is_blink and opening > SHUT_BELOW:
                 eye.learn(step_seconds)
         return openness, is_blink
+
+    @property
+    def are_up(self) -> bool:
+        return max(eye.openness for eye in self._eyes) > UP_ABOVE
 
     def _is_looking_down(self) -> bool:
         openness = [eye.openness for eye in self._eyes if eye.has_been_open] or [eye.openness for eye in self._eyes]

@@ -16,6 +16,7 @@ from gazefinder.values import Floats, Image, Observation, Status, follows
 KEPT_LANDMARKS = np.concatenate([EYE_CORNERS.ravel(), UPPER_LIDS.ravel(), SKULL])
 EYE_SECONDS, EYE_CHANGE = 0.6, 0.06
 """An eye is due for the iris network after this time or this change, which is 1 less the correlation of textures."""
+MESH_PATIENCE = 5.0
 
 
 class FaceObserver:
@@ -80,7 +81,9 @@ class FaceObserver:
         """Gives this frame's one network to whatever is most overdue. Returns the eye, if that is one."""
         t_seconds = self._t_seconds
         urgencies = [(t_seconds - self._read_seconds[eye]) / EYE_SECONDS + changes[eye] / EYE_CHANGE for eye in (0, 1)]
-        if self._face.urgency >= max(*urgencies, 1):
+        # The mesh sinks with the lids, and would stay too low after they have opened.
+        patience = 0 if self._lids.are_up else MESH_PATIENCE
+        if self._face.urgency >= max(*urgencies, 1) + patience:
             self._face.refresh(image, t_seconds, mesh_px)
         elif max(urgencies) >= 1:
             return [urgencies.index(max(urgencies))]

@@ -19,7 +19,7 @@ class Estimate(NamedTuple):
 
 
 class Model(Protocol):
-    def predict(self, observation: Observation) -> Estimate | Status | None:
+    def predict(self, observation: Observation) -> Estimate | Status:
         """The point for an `ok` observation, or the status that says why there is none."""
 
     def to_arrays(self) -> Mapping[str, NDArray[Any]]:

@@ -14,7 +14,7 @@ from gazefinder.models.default.appearance import fit_appearance
 from gazefinder.models.default.familiarity import usual_directions
 from gazefinder.models.default.measures import Eyes, read_eyes
 from gazefinder.models.default.model import SIGNS, DefaultModel
-from gazefinder.models.default.reach import blend, hull_of
+from gazefinder.models.default.reach import Reach, hull_of
 from gazefinder.models.protocol import Fit, Training
 from gazefinder.values import TYPICAL_DISTANCE_MM, Floats, Observation
 
@@ -115,9 +115,14 @@ def fit(training: Training) -> Fit:
     eyes = Eyes(*map(np.array, zip(*rows, strict=True)))
     has_geometry = bool(eyes.activations.size)
     screen_size = np.divide(training.screen.size_px, training.screen.diagonal_px)
-    targets, poses = training.targets * screen_size, eyes.measures[:, 0, len(Geometry) :]
+    targets = training.targets * screen_size
     seat = geometry.find_seat(eyes.measures.mean(axis=1), targets, screen_size)
-    problem = _Problem(eyes, seat.to_usual(targets, poses), targets @ (1, 1j), training.groups)
+
+    def moved(points: Floats, power: int) -> Floats:
+        places = seat.move(points @ (1, 1j), *eyes.measures[:, 0, [geometry.ROLL, geometry.NEARNESS]].T, power)
+        return np.column_stack([places.real, places.imag])
+
+    problem = _Problem(eyes, moved(targets, -1), targets @ (1, 1j), training.groups)
 
     def hull(points: Floats) -> Floats:
         return hull_of(points) if has_geometry else np.empty((0, 2))
@@ -125,7 +130,8 @@ def fit(training: Training) -> Fit:
     def left_out(both: Floats) -> Floats:
         points = np.empty_like(targets)
         for held in problem.folds:
-            points[held] = blend(both[held, :2], both[held, 2:], hull(problem.targets[~held]), screen_size)
+            reach = Reach(hull(problem.targets[~held]), screen_size)
+            points[held] = [reach.blend(*estimates) for estimates in both[held].tolist()]
         return points
 
     used = [0, 1]
@@ -157,4 +163,4 @@ def fit(training: Training) -> Fit:
         usual_distance_mm=np.array([distance_mm]),
         usual_miss=np.median(problem.misses(left_out_points), keepdims=True),
     )
-    return Fit(model, seat.from_usual(left_out_points, poses) / screen_size)
+    return Fit(model, moved(left_out_points, 1) / screen_size)

@@ -4,7 +4,7 @@ It is coarse, but it holds in any light and beyond the calibrated area. Points h
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,20 +60,11 @@ class Seat(NamedTuple):
     roll_gain: float = 0.0
     """1 or -1, as the picture is mirrored or not."""
 
-    def _scale_and_turn(self, poses: Floats) -> Floats:
-        roll_rad, nearness = poses[..., ROLL - len(Geometry)], poses[..., NEARNESS - len(Geometry)]
-        return np.asarray(np.exp(1j * self.roll_gain * (roll_rad - self.usual_roll_rad)) / nearness)
-
-    def to_usual(self, points: Floats, poses: Floats) -> Floats:
-        """Where the same turn of the eyes would meet the screen from the usual seat."""
+    def move(self, point: Any, roll_rad: Any, nearness: Any, power: int = 1) -> Any:
+        """From the usual seat's point to this seat's, or back with a power of -1. Points are x + iy, one or many."""
         camera = complex(self.camera_x, self.camera_y)
-        moved = camera + (points @ (1, 1j) - camera) / self._scale_and_turn(poses)
-        return np.stack([moved.real, moved.imag], axis=-1)
-
-    def from_usual(self, points: Floats, poses: Floats) -> Floats:
-        camera = complex(self.camera_x, self.camera_y)
-        moved = camera + (points @ (1, 1j) - camera) * self._scale_and_turn(poses)
-        return np.stack([moved.real, moved.imag], axis=-1)
+        scale_and_turn = math.e ** (1j * self.roll_gain * (roll_rad - self.usual_roll_rad)) / nearness
+        return camera + (point - camera) * scale_and_turn**power
 
 
 def trust(misses: Floats) -> Floats:

@@ -10,9 +10,9 @@ import numpy as np
 from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry
 from gazefinder.face.patches import TEXTURE_SIZE
 from gazefinder.models.default.familiarity import DIRECTIONS, familiarities
-from gazefinder.models.default.geometry import MEASURE_COUNT, NEARNESS, Seat
-from gazefinder.models.default.measures import read_eyes
-from gazefinder.models.default.reach import blend
+from gazefinder.models.default.geometry import MEASURE_COUNT, NEARNESS, ROLL, Seat
+from gazefinder.models.default.measures import Eyes, read_eyes
+from gazefinder.models.default.reach import Reach
 from gazefinder.models.protocol import Estimate
 from gazefinder.values import Floats, Observation, Status
 
@@ -53,36 +53,48 @@ class DefaultModel:
     def _seat(self) -> Seat:
         return Seat(*self.seat.tolist())
 
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self.hull, self.screen_size)
+
     def predict(self, observation: Observation) -> Estimate | Status:
         eyes = read_eyes(observation, self.usual_distance_mm.item())
-        if eyes.measures[0, NEARNESS] < MIN_NEARNESS:
+        measures = eyes.measures.tolist()
+        roll_rad, nearness = measures[0][ROLL], measures[0][NEARNESS]
+        if nearness < MIN_NEARNESS:
             return Status.NO_FACE
         likeness, sides = familiarities(eyes.looks - self.blank_looks, self.directions)
-        gaps_mm = eyes.measures[:, Geometry.LID_GAP].tolist()
         familiar = [eye for eye in (0, 1) if self.follows_targets[eye] and likeness[eye] >= MIN_FAMILIARITY]
-        if sides < MIRRORED_BELOW and min(likeness) >= MIN_FAMILIARITY:
+        if not familiar or (sides < MIRRORED_BELOW and min(likeness) >= MIN_FAMILIARITY):
             return Status.NO_EYES
-        used = [eye for eye in familiar if self._is_open(eye, gaps_mm[eye], observation.openness)]
+        openness = [1.0, 1.0] if observation.openness is None else observation.openness.tolist()
+        narrowest_mm, usual_mm = self.lid_gaps_mm.T.tolist()
+        gaps_mm = [row[Geometry.LID_GAP] for row in measures]
+        used = [
+            eye
+            for eye in familiar
+            if gaps_mm[eye] >= SHUT_BELOW_NARROWEST * narrowest_mm[eye]
+            and openness[eye] >= WINK_BELOW_OTHER * min(openness[1 - eye], 1)
+        ]
         if not used:
-            return Status.BLINK if familiar else Status.NO_EYES
-        by_looks = eyes.activations @ self.activation_weights + eyes.textures @ self.texture_weights
-        if observation.texture_changes is not None:
-            by_looks += observation.texture_changes @ self.change_weights
-        by_eye = eyes.measures @ self.measure_weights + SIGNS * by_looks + self.biases
-        both = (by_eye[used[:1]] + by_eye[used[-1:]]) / 2
-        usual_point = blend(both[:, :2], both[:, 2:], self.hull, self.screen_size)
-        point = self._seat.from_usual(usual_point, eyes.measures[:1, len(Geometry) :])[0]
-        if not math.hypot(*point) < MAX_DIAGONALS_AWAY:
-            return Status.NO_EYES
-        opening = sum((gaps_mm[eye] + 1) / (self.lid_gaps_mm[eye, 1] + 1) for eye in used) / len(used)
-        familiarity = sum(likeness[eye] for eye in used) / len(used)
-        miss = self._expected_miss(math.dist(both[0, :2], both[0, 2:]), float(opening), familiarity, len(used))
-        x, y = (point / self.screen_size).tolist()
-        return Estimate(x, y, 1 / (1 + (miss / HALF_CONFIDENT_DIAGONALS) ** 2))
+            return Status.BLINK
 
-    def _is_open(self, eye: int, gap_mm: float, openness: Floats | None) -> bool:
-        winks = openness is not None and openness[eye] < WINK_BELOW_OTHER * min(openness[1 - eye], 1)
-        return not winks and bool(gap_mm >= SHUT_BELOW_NARROWEST * self.lid_gaps_mm[eye, 0])
+        by_eye = self._estimates(eyes, observation.texture_changes)
+        both = [(first + last) / 2 for first, last in zip(by_eye[used[0]], by_eye[used[-1]], strict=True)]
+        point = self._seat.move(complex(*self._reach.blend(*both)), roll_rad, nearness)
+        if not abs(point) < MAX_DIAGONALS_AWAY:
+            return Status.NO_EYES
+        opening = sum((gaps_mm[eye] + 1) / (usual_mm[eye] + 1) for eye in used) / len(used)
+        familiarity = sum(likeness[eye] for eye in used) / len(used)
+        miss = self._expected_miss(math.dist(both[:2], both[2:]), opening, familiarity, len(used))
+        width, height = self.screen_size.tolist()
+        return Estimate(point.real / width, point.imag / height, 1 / (1 + (miss / HALF_CONFIDENT_DIAGONALS) ** 2))
+
+    def _estimates(self, eyes: Eyes, texture_changes: Floats | None) -> list[list[float]]:
+        by_looks = eyes.activations @ self.activation_weights + eyes.textures @ self.texture_weights
+        if texture_changes is not None:
+            by_looks += texture_changes @ self.change_weights
+        return list((eyes.measures @ self.measure_weights + SIGNS * by_looks + self.biases).tolist())
 
     def _expected_miss(self, disagreement: float, opening: float, familiarity: float, eye_count: int) -> float:
         """Low lids hide the iris, and appearance parts from geometry where one of them is wrong."""

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from gazefinder.values import Floats
+from gazefinder.values import Floats, Point
 
 INSIDE_SHARE = 0.2
 HANDOVER_DIAGONALS = 0.02
@@ -15,24 +15,28 @@ def hull_of(targets: Floats) -> Floats:
     return cv2.convexHull(targets.astype(np.float32))[:, 0].astype(float)
 
 
-def _geometry_shares(points: Floats, hull: Floats) -> Floats:
-    """For each axis of points (n, 2), how much of the estimate should come from geometry."""
-    shares = np.full(points.shape, INSIDE_SHARE)
-    outline = hull.astype(np.float32)
-    outside = [row for row, point in enumerate(points.tolist()) if cv2.pointPolygonTest(outline, point, False) < 0]
-    if outside:
-        edges, from_corners = np.roll(hull, -1, axis=0) - hull, points[outside, None] - hull
-        along = (np.vecdot(from_corners, edges) / (np.vecdot(edges, edges) + 1e-12)).clip(0, 1)
-        from_edges = from_corners - along[..., None] * edges
-        nearest = from_edges[range(len(outside)), np.vecdot(from_edges, from_edges).argmin(axis=1)]
-        odds = (nearest / HANDOVER_DIAGONALS) ** 2
-        shares[outside] += (1 - INSIDE_SHARE) * odds / (1 + odds)
-    return shares
+class Reach:
+    """Joins the two estimates. An empty hull means that there is no geometry."""
 
+    def __init__(self, hull: Floats, screen_size: Floats) -> None:
+        self._outline = hull.astype(np.float32)
+        self._corners = hull @ (1, 1j)
+        self._edges = np.roll(self._corners, -1) - self._corners + 1e-12
+        self._right, self._bottom = (screen_size + MARGIN_DIAGONALS).tolist()
 
-def blend(by_appearance: Floats, by_geometry: Floats, hull: Floats, screen_size: Floats) -> Floats:
-    """Joins estimates (n, 2). With no hull there is no geometry."""
-    if not len(hull):
-        return by_appearance
-    near_screen = by_geometry.clip(-MARGIN_DIAGONALS, screen_size + MARGIN_DIAGONALS)
-    return np.asarray(by_appearance + _geometry_shares(near_screen, hull) * (by_geometry - by_appearance))
+    def blend(self, looks_x: float, looks_y: float, geometry_x: float, geometry_y: float) -> Point:
+        if not len(self._corners):
+            return looks_x, looks_y
+        x, y = (
+            min(max(geometry_x, -MARGIN_DIAGONALS), self._right),
+            min(max(geometry_y, -MARGIN_DIAGONALS), self._bottom),
+        )
+        beyond = 0j
+        if cv2.pointPolygonTest(self._outline, (x, y), False) < 0:
+            from_corners = complex(x, y) - self._corners
+            from_edges = from_corners - (from_corners / self._edges).real.clip(0, 1) * self._edges
+            beyond = complex(from_edges[np.abs(from_edges).argmin()])
+        share_x, share_y = (
+            (1 - INSIDE_SHARE) / (1 + (way / HANDOVER_DIAGONALS) ** 2) for way in (beyond.real, beyond.imag)
+        )
+        return geometry_x + share_x * (looks_x - geometry_x), geometry_y + share_y * (looks_y - geometry_y)
