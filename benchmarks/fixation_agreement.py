@@ -13,6 +13,7 @@ import itertools
 import sys
 import warnings
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import I2MC
@@ -32,7 +33,7 @@ FIXATION_LABEL = 1
 CAUTIONS = (0.5, 0.75, 1.0, 1.5, 2.0)
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     person: str
     rate_hz: int
@@ -105,14 +106,20 @@ def idt(trial, dispersion_deg, min_samples, trimmed):
     return trial.mask((start, end - trimmed) for start, end in events.frame.select("onset", "offset").rows())
 
 
-def i2mc(trial, cutoffstd, windowtime):
+def i2mc(trial, trimmed, **settings):
+    """I2MC leaves no sample between fixations. `trimmed` drops the first of each, which gives the saccade one."""
+    return trial.mask((start + trimmed, end) for start, end in i2mc_spans(trial, **settings))
+
+
+@cache
+def i2mc_spans(trial, cutoffstd, windowtime):
     x, y = (trial.points_deg * DEGREE * SCREEN.size_px).T
     gaze = {"time": np.arange(len(x)) * 1000 / trial.rate_hz, "average_X": x, "average_Y": y}
     options = {"xres": SCREEN.width_px, "yres": SCREEN.height_px, "missingx": -1e4, "missingy": -1e4}
     options |= {"freq": trial.rate_hz, "downsamples": [1], "downsampFilter": False, "steptime": 0}
     np.random.seed(0)  # noqa: NPY002 (I2MC draws from the global generator)
     found, _, _ = I2MC.I2MC(gaze, options | {"cutoffstd": cutoffstd, "windowtime": windowtime}, logging=False)
-    return trial.mask(zip(found["start"], found["end"], strict=True) if found else [])
+    return list(zip(found["start"], found["end"], strict=True)) if found else []
 
 
 def best_of_grid(trials, detect, **grid):
@@ -121,17 +128,34 @@ def best_of_grid(trials, detect, **grid):
     return max(scores), settings[np.argmax(scores)]
 
 
+def lead(trials, masks, other_masks):
+    """One kappa less another, with its 95% interval over resampled people."""
+
+    def lead_on(people):
+        chosen = [i for person in people for i, trial in enumerate(trials) if trial.person == person]
+        first, second = (score([trials[i] for i in chosen], [each[i] for i in chosen]) for each in (masks, other_masks))
+        return first - second
+
+    people = sorted({trial.person for trial in trials})
+    leads = [lead_on(drawn) for drawn in np.random.default_rng(0).choice(people, (1000, len(people)))]
+    return lead_on(people), {"95% interval": np.percentile(leads, (2.5, 97.5)).round(3).tolist()}
+
+
 def compare(trials):
     yield "gazefinder", score(trials, [ours(trial) for trial in trials]), {}
     yield "gazefinder, held out", *ours_held_out(trials)
     yield "gazefinder, smoothed", score(trials, [ours(trial, smoothed=True) for trial in trials]), {}
-    speeds = (10, 15, 20, 25, 30, 35, 40, 45, 50, 60, 70, 80, 90, 100, 120, 150)
+    speeds = (*range(10, 100, 5), 100, 110, 120, 135, 150, 175, 200, 250)
     velocities = ("preceding", "neighbors", "smooth")
-    yield "I-VT", *best_of_grid(trials, ivt, deg_per_second=speeds, min_samples=(1, 2, 3), velocity=velocities)
-    grid = {"dispersion_deg": (2, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10, 12), "min_samples": (2, 3, 4, 5)}
+    best_kappa, best = best_of_grid(trials, ivt, deg_per_second=speeds, min_samples=(1, 2, 3), velocity=velocities)
+    yield "I-VT", best_kappa, best
+    yield "lead over I-VT", *lead(trials, [ours(trial) for trial in trials], [ivt(trial, **best) for trial in trials])
+    grid = {"dispersion_deg": (1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9, 10, 12), "min_samples": (2, 3, 4, 5)}
     yield "I-DT", *best_of_grid(trials, idt, **grid, trimmed=(False,))
     yield "I-DT, trimmed", *best_of_grid(trials, idt, **grid, trimmed=(True,))
-    yield "I2MC", *best_of_grid(trials, i2mc, cutoffstd=(0.5, 1, 2), windowtime=(0.2, 0.3))
+    grid = {"cutoffstd": (0.5, 1, 2), "windowtime": (0.2, 0.3)}
+    yield "I2MC", *best_of_grid(trials, i2mc, **grid, trimmed=(False,))
+    yield "I2MC, trimmed", *best_of_grid(trials, i2mc, **grid, trimmed=(True,))
     yield "coder against coder", kappa(*np.hstack([trial.coded for trial in trials])), {}
 
 

@@ -11,6 +11,7 @@ import re
 import selectors
 import socket
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -26,6 +27,7 @@ GREETINGS = {
     "WebSocket": "GET / HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n",
 }
+Process = multiprocessing.get_context("spawn").Process
 READY = re.compile(rb'ENABLE_SEND_DATA|"hello"')
 SAMPLE_NUMBER = re.compile(rb'(?:CNT="|"number": )(\d+)[",]')
 
@@ -66,15 +68,26 @@ def count_waiting(client):
     return len(SAMPLE_NUMBER.findall(waiting))
 
 
-def measure(protocol, seconds, rate_hz):
+def flood(port):
+    """A client that sends junk as fast as it can, and reads the answers."""
+    client = connect(port, "Open Gaze")
+    threading.Thread(target=lambda: all(iter(lambda: client.recv(1 << 20), b"")), daemon=True).start()
+    while True:
+        client.sendall(b'<SET ID="' + b'" A="' * 700 + b'\xff" />\r\n')
+
+
+def measure(protocol, seconds, rate_hz, flooded=False):
     with GazeServer(Screen(1920, 1080), Streams(open_gaze_port=0, websocket_port=0)) as server:
         port = server.streams.open_gaze_port if protocol == "Open Gaze" else server.streams.websocket_port
         stalled = connect(port, protocol)
         for _ in range(FILLING_SAMPLES):
             publish(server)
         pipe, far_end = multiprocessing.Pipe()
-        readers = multiprocessing.get_context("spawn").Process(target=read_as_clients, args=(port, protocol, far_end))
+        readers = Process(target=read_as_clients, args=(port, protocol, far_end))
+        flooder = Process(target=flood, args=(port,), daemon=True)
         readers.start()
+        if flooded:
+            flooder.start()
         pipe.recv()
         sent = {}
         for number in range(FILLING_SAMPLES + 1, FILLING_SAMPLES + 1 + seconds * rate_hz):
@@ -83,12 +96,15 @@ def measure(protocol, seconds, rate_hz):
         pipe.send("done")
         arrivals = pipe.recv()
         readers.join()
+        if flooded:
+            flooder.terminate()
         kept = count_waiting(stalled)
     lost = sum(len(sent.keys() - arrived.keys()) for arrived in arrivals)
     delays_ms = [1000 * (t_seconds - sent[number]) for arrived in arrivals for number, t_seconds in arrived.items()]
     median_ms, slow_ms = np.percentile(delays_ms, (50, 99))
     print(
-        f"{protocol}: {lost} of {len(sent) * len(arrivals)} samples lost; median {median_ms:.2f} ms, "
+        f"{protocol}{', and a client that floods' * flooded}: "
+        f"{lost} of {len(sent) * len(arrivals)} samples lost; median {median_ms:.2f} ms, "
         f"99th percentile {slow_ms:.2f} ms; {kept} samples were kept for the stalled client"
     )
     return not lost and slow_ms < LIMIT_MS and kept < FILLING_SAMPLES
@@ -100,4 +116,5 @@ if __name__ == "__main__":
     parser.add_argument("--rate", type=int, default=60)
     options = parser.parse_args()
     passed = [measure(protocol, options.seconds, options.rate) for protocol in GREETINGS]
+    passed.append(measure("Open Gaze", options.seconds, options.rate, flooded=True))
     sys.exit(int(not all(passed)))

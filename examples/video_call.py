@@ -10,8 +10,7 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QApplication, QGridLayout, QLabel, QWidget
 
 import gazefinder
-from gazefinder.events.attention import Attention
-from gazefinder.events.regions import Region
+from gazefinder.events import Attention, Region
 from gazefinder.sources.opening import open_source
 from gazefinder.sources.paced import PacedSource
 

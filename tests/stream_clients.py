@@ -1,4 +1,4 @@
-"""A running `gazefinder serve`, and a plain Open Gaze client, for tests."""
+"""A running `gazefinder serve`, a plain Open Gaze client, and the lines of a garbled one."""
 
 import re
 import signal
@@ -9,6 +9,31 @@ import tempfile
 from contextlib import contextmanager
 from types import SimpleNamespace
 from xml.etree import ElementTree
+
+MAX_TOUR_ERROR = 0.15
+"""Of the screen. Points that are flipped, stale or from a mislabelled calibration miss by 0.3 or more."""
+COMMANDS = (
+    *(f'<SET ID="CALIBRATE_ADDPOINT" X="0.{x}" Y="0.{y}" />' for x, y in ("11", "19", "55", "91", "99")),
+    '<SET ID="SCREEN_SIZE" X="0" Y="0" WIDTH="1920" HEIGHT="1080" />',
+    '<SET ID="USER_DATA" VALUE="a b" DUR="1" />',
+    *(f'<SET ID="CALIBRATE_{name}" VALUE="0.1" />' for name in ("DELAY", "TIMEOUT")),
+    *(f'<SET ID="CALIBRATE_{name}" STATE="{state}" />' for name in ("START", "SHOW", "CLEAR") for state in "01"),
+    *(f'<SET ID="ENABLE_SEND_{name}" STATE="1" />' for name in ("TIME", "USER_DATA", "DATA")),
+    *(f'<GET ID="{name}" />' for name in ("CALIBRATE_RESULT_SUMMARY", "CALIBRATE_ADDPOINT", "USER_DATA")),
+)
+SCRAPS = (
+    *(b'"', b"=", b"<", b"/>", b"&", b"&#0;", b"\0", b"\xff", b"\r", b"\xef\xbf\xbe", b"\xed\xa0\x80"),
+    *(b"e999", b"-", b"nan", b"9" * 400, b" " * 900, b'" A="' * 200, b'" ' * 500, b"<!DOCTYPE a [<!ENTITY b 'c'>]>"),
+)
+
+
+def mangled_line(chance):
+    """A command with up to three random changes, as one line within the limit of length."""
+    line = bytearray(chance.choice(COMMANDS).encode())
+    for _ in range(chance.randrange(4)):
+        at = chance.randrange(len(line))
+        line[at : at + chance.randrange(3)] = chance.choice((*SCRAPS, chance.randbytes(3).replace(b"\n", b"?")))
+    return bytes(line) + b"\r\n"
 
 
 @contextmanager

@@ -59,6 +59,15 @@ def test_a_saccade_joins_its_fixations():
     assert saccade.start_seconds < 1 < saccade.end_seconds < 1.1
 
 
+def test_a_sample_caught_in_flight_times_the_saccade():
+    def start_seconds(share):
+        on_the_way = tuple(np.add(HERE, share * np.subtract(THERE, HERE)))
+        return list(detect_movements(gaze((HERE, 1), (on_the_way, 1 / 30), (THERE, 1)), SCREEN))[1].start_seconds
+
+    assert start_seconds(0.08) < start_seconds(0) - 0.002
+    assert start_seconds(0.92) > start_seconds(1) + 0.002
+
+
 def test_a_blink_ends_a_fixation_and_has_its_length():
     _, blink, _ = detect_movements(gaze((HERE, 1), (Status.BLINK, 0.2), (HERE, 1)))
     assert isinstance(blink, Blink)

@@ -125,6 +125,16 @@ def test_names_what_is_wrong_with_a_region(tmp_path, rows, cause):
         read_regions(tmp_path / "regions.csv")
 
 
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [("a,0,0,960,1.080", "two numbers"), ("a,0,0,0.5,1", "look like fractions"), ("a\x1b[0m,0,0,99,99", "control")],
+)
+def test_a_region_that_could_be_misread_is_refused(tmp_path, row, cause):
+    (tmp_path / "regions.csv").write_text(f"{HEADER},unit\n{row},px\n")
+    with pytest.raises(InputError, match=cause):
+        read_regions(tmp_path / "regions.csv", Screen(1920, 1080))
+
+
 @pytest.fixture
 def gaze_file(tmp_path):
     with GazeWriter(tmp_path / "gaze.csv") as writer:
@@ -149,7 +159,7 @@ def test_the_command_does_not_write_over_its_input(run_cli, gaze_file):
 
 def test_a_region_of_a_stimulus_counts_only_while_that_is_shown(gaze_file):
     shown = (Presentation("a.png", 0, 2, (0, 0, 1, 1)), Presentation("b.png", 2, 3, (0, 0, 1, 1)))
-    regions = [Region("left", 0, 0, 0.5, 1, "b.png")]
+    regions = [Region("left", 0, 0, 0.5, 1, "B")]
     table = event_table(Recording(gaze_file, read_gaze(gaze_file), presentations=shown), None, regions)
     assert [line.split(",")[1] for line in table.splitlines() if line.startswith("enter")] == ["2.2"]
     with pytest.raises(InputError, match="shows none"):

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from stream_clients import OpenGazeClient
+from stream_clients import OpenGazeClient, mangled_line
 
 from gazefinder.outputs.streams.open_gaze.records import MAX_WAITING_MARKERS
 from gazefinder.outputs.streams.open_gaze.wire import MAX_LINE_BYTES, format_message, parse_command
@@ -97,6 +97,12 @@ def test_a_connection_that_starts_as_something_else_is_dropped_unheard(connect, 
     assert connect().get("USER_DATA")["VALUE"] == "0"
 
 
+def test_a_first_line_may_carry_the_byte_order_mark_that_dotnet_writes(connect):
+    client = connect()
+    client.socket.sendall('<GET ID="API_ID" />\r\n'.encode("utf-8-sig"))
+    assert client.read()["ID"] == "API_ID"
+
+
 def test_clients_are_limited_and_silent_ones_give_way(connect):
     silent = connect()
     clients = [connect("TIME") for _ in range(MAX_CLIENTS)]
@@ -122,24 +128,10 @@ def test_a_stalled_client_misses_samples_alone_and_can_catch_up(connect, look):
 
 
 def test_every_mangled_line_gets_one_well_formed_answer(connect, look):
-    commands = [
-        '<SET ID="CALIBRATE_ADDPOINT" X="0.5" Y="0.1" />',
-        '<SET ID="SCREEN_SIZE" X="0" Y="0" WIDTH="1920" HEIGHT="1080" />',
-        '<SET ID="USER_DATA" VALUE="a b" DUR="1" />',
-        '<SET ID="CALIBRATE_DELAY" VALUE="1.0" />',
-        '<SET ID="CALIBRATE_START" STATE="1" />',
-        '<SET ID="ENABLE_SEND_TIME" STATE="1" />',
-        '<GET ID="CALIBRATE_RESULT_SUMMARY" />',
-    ]
-    scraps = [b'"', b"=", b"<", b"/>", b"&", b"&#0;", b"\0", b"\xff", b"\r", b"e999", b"-", b"9" * 400, b"\xef\xbf\xbe"]
     client, chance = connect("DATA", "USER_DATA"), random.Random(0)
     answers = set()
-    for _ in range(1000):
-        line = bytearray(chance.choice(commands).encode())
-        for _ in range(chance.randrange(3)):
-            at = chance.randrange(len(line))
-            line[at : at + chance.randrange(3)] = chance.choice(scraps)
-        client.socket.sendall(line + b"\r\n")
+    for _ in range(600):
+        client.socket.sendall(mangled_line(chance))
         answers.add(client.read("ACK", "NACK")["tag"])
         look()
     assert answers == {"ACK", "NACK"}

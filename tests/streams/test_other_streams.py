@@ -1,6 +1,8 @@
 import json
 import math
+import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -48,6 +50,22 @@ def test_live_events_are_those_of_the_same_samples_in_a_file():
     assert {fields["type"] for fields in expected} == {"fixation", "saccade", "blink", "enter", "dwell", "leave"}
     sent = [(m["x"], m["status"], m["attention"]) for m in messages if m["type"] == "sample"]
     assert (sent[30], sent[80]) == ((0.2, "ok", "left"), (None, "blink", None))
+
+
+def test_what_is_going_on_as_the_stream_ends_is_told():
+    streams = Streams(open_gaze_port=None, websocket_port=0)
+    with ExitStack() as clients:
+        with GazeServer(SCREEN, streams, [Region("all", 0, 0, 1, 1)], dwell_seconds=0.2) as server:
+            websocket = clients.enter_context(open_websocket(server))
+            for i in range(10):
+                server.publish(GazeSample(i / 30, Status.OK, 0.5, 0.5))
+        kinds = [json.loads(message)["type"] for message in websocket]
+    assert [kind for kind in kinds if kind != "sample"] == ["enter", "dwell", "fixation", "leave"]
+
+
+def test_a_region_of_a_stimulus_cannot_be_watched_live():
+    with pytest.raises(InputError, match="belongs to a stimulus"):
+        GazeServer(SCREEN, regions=[Region("face", 0, 0, 1, 1, "a.png")])
 
 
 def test_an_allowed_page_gets_markers(server):
@@ -148,3 +166,12 @@ def test_pylsl_reads_gaze_and_markers(default_profile, pytestconfig):
     assert all(-0.2 < x < 1.2 and -0.2 < y < 1.2 and 0 <= confidence <= 1 for x, y, confidence in points)
     assert 0 < age_seconds < 10
     assert marker == ["trial 1"]
+
+
+@pytest.mark.skipif(not find_spec("pylsl") or not shutil.which("ss"), reason="needs the lsl extra, and ss")
+def test_lsl_hears_searches_on_loopback_alone_whatever_its_own_settings_say(default_profile, tmp_path):
+    (tmp_path / "lsl_api.cfg").write_text(THIS_MACHINE_ONLY.replace("[ports]", "[ports]\nMulticastPort = 16570"))
+    with serving("--from", "simulated", "--lsl", env=os.environ | {"LSLAPICFG": tmp_path / "lsl_api.cfg"}) as served:
+        listed = subprocess.check_output(["ss", "--udp", "--all", "--numeric", "--processes"], text=True).splitlines()
+    addresses = {line.split()[3] for line in listed if f"pid={served.process.pid}," in line}
+    assert {address for address in addresses if address.endswith((":16570", ":16571"))} == {"127.0.0.1:16571"}

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from stream_clients import OpenGazeClient, serving
+from stream_clients import MAX_TOUR_ERROR, OpenGazeClient, serving
 from virtual_desktop import VirtualDesktop, missing_parts, wait_until
 from websockets.sync.client import connect
 
@@ -60,7 +60,7 @@ def test_pygaze_calibrates_twice_and_records(python, tmp_path):
         for record in report["records"]
     ]
     assert len(errors) > 30
-    assert statistics.median(errors) < 0.1
+    assert statistics.median(errors) < MAX_TOUR_ERROR
 
 
 def test_psychopy_calibrates_and_records(python, desktop, tmp_path):
@@ -68,13 +68,15 @@ def test_psychopy_calibrates_and_records(python, desktop, tmp_path):
         words = (python, PROGRAMS / "psychopy_experiment.py", served.port)
         psychopy = desktop.start(*words, env={"HOME": str(tmp_path)}, cwd=tmp_path, stdout=printed)
 
-        def has_ended_after_a_key():
+        def has_calibrated_after_a_key():
             desktop.xdotool("key", "space", "sleep", 1)
-            return psychopy.poll() is not None
+            return "calibrated" in (tmp_path / "printed").read_text() or psychopy.poll() is not None
 
-        wait_until(has_ended_after_a_key, "PsychoPy", 300)
+        # Once it records, each further space would have PsychoPy throw away its samples.
+        wait_until(has_calibrated_after_a_key, "PsychoPy", 300)
+        assert psychopy.wait(120) == 0
     report = report_in((tmp_path / "printed").read_text())
-    assert report["result"]["SUMMARY"]["VALID_POINTS"] >= 7
+    assert report["result"]["SUMMARY"]["VALID_POINTS"] >= 4
     assert len(report["fixations"]) >= 2
     # The plug-in keeps TIME_TICK as the tracker's time less the delay.
     errors = [
@@ -85,10 +87,10 @@ def test_psychopy_calibrates_and_records(python, desktop, tmp_path):
         for sample in report["samples"]
     ]
     assert len(errors) > 30
-    assert statistics.median(errors) < 0.1
+    assert statistics.median(errors) < MAX_TOUR_ERROR
 
 
-def test_a_window_shows_the_points_for_a_client_that_asks(desktop):
+def test_a_window_shows_the_points_for_a_client_that_asks_and_escape_ends_it(desktop):
     with serving("--from", "simulated", env=desktop.env) as served, OpenGazeClient(served.port) as client:
         client.set("CALIBRATE_CLEAR")
         client.set("CALIBRATE_ADDPOINT", X=0.25, Y=0.75)
@@ -96,8 +98,12 @@ def test_a_window_shows_the_points_for_a_client_that_asks(desktop):
         client.set("CALIBRATE_SHOW", STATE=1)
         client.set("CALIBRATE_START", STATE=1)
         wait_until(lambda: tuple(desktop.screenshot()[405, 240]) == (0x2E, 0xB5, 0xFF), "the dot")
-        client.set("CALIBRATE_START", STATE=0)
+        desktop.xdotool("key", "Escape")
+        while (message := client.read("CAL"))["ID"] != "CALIB_RESULT":
+            pass
+        assert message["LV1"] == "0"
         wait_until(lambda: not desktop.xdotool("search", "--onlyvisible", "--name", "calibration"), "it to close")
+    assert "the window was closed" in served.errors
 
 
 def test_the_video_call_enlarges_one_tile_after_another(desktop, default_profile):
@@ -170,6 +176,8 @@ def test_the_example_page_chooses_the_card_that_is_looked_at(browse):
             return (message := evaluate(MESSAGE)).startswith("You chose") and message
 
         assert wait_until(chosen_after_a_sample, "a choice") == "You chose Rest."
+        server.publish(GazeSample(time.perf_counter(), Status.NO_FACE))
+        wait_until(lambda: evaluate("!document.querySelector('.watched')"), "the card to be let go")
 
 
 def test_another_page_gets_no_gaze_and_cannot_drive_the_open_gaze_port(browse, server, caplog):

@@ -9,12 +9,15 @@ import typer
 from gazefinder.cli.options import DistanceOption, ScreenMmOption, ScreenOption, parse_screen
 from gazefinder.errors import InputError
 
+DwellOption = Annotated[float, typer.Option(metavar="SECONDS", help="How long a look at a region is a dwell.")]
+DEFAULT_DWELL_SECONDS = 0.8
+
 
 def events(
     gaze: Annotated[Path, typer.Argument(metavar="GAZE_FILE_OR_RECORDING", show_default=False)],
     out: Annotated[Path | None, typer.Option(metavar="CSV", help="Where to write. [default: standard output]")] = None,
     regions: Annotated[Path | None, typer.Option(metavar="CSV", help="Regions to watch.")] = None,
-    dwell_seconds: Annotated[float, typer.Option(help="How long a look at a region is a dwell.")] = 0.8,
+    dwell_seconds: DwellOption = DEFAULT_DWELL_SECONDS,
     screen: ScreenOption = None,
     screen_mm: ScreenMmOption = None,
     distance_mm: DistanceOption = None,

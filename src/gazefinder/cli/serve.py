@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gazefinder.cli.options import DEFAULT_PROFILE, DEFAULT_SOURCE, ScreenOption, SourceOption, parse_screen
+from gazefinder.cli.events import DEFAULT_DWELL_SECONDS, DwellOption
+from gazefinder.cli.options import (
+    DEFAULT_PROFILE,
+    DEFAULT_SOURCE,
+    DistanceOption,
+    ScreenMmOption,
+    ScreenOption,
+    SourceOption,
+    parse_screen,
+)
 from gazefinder.errors import InputError, SetupError
 
 if TYPE_CHECKING:
@@ -29,6 +38,8 @@ def serve(
         str | None, typer.Option(metavar="NAME_OR_PATH", help="Save each calibration that a client makes here.")
     ] = None,
     screen: ScreenOption = None,
+    screen_mm: ScreenMmOption = None,
+    distance_mm: DistanceOption = None,
     open_gaze: Annotated[bool, typer.Option(help="Offer the Open Gaze API.")] = True,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="PORT", help="For Open Gaze.")] = 4242,
     websocket: Annotated[bool, typer.Option("--websocket", help="Offer JSON over a WebSocket.")] = False,
@@ -38,8 +49,12 @@ def serve(
         typer.Option(metavar="ORIGIN", help="Offer the WebSocket to the pages of a site: http://localhost:8000."),
     ] = None,
     regions: Annotated[Path | None, typer.Option(metavar="CSV", help="Regions to watch, for the WebSocket.")] = None,
-    lsl: Annotated[bool, typer.Option("--lsl", help="Offer Lab Streaming Layer to this machine.")] = False,
-    lsl_network: Annotated[bool, typer.Option("--lsl-network", help="Offer it to the local network too.")] = False,
+    dwell_seconds: DwellOption = DEFAULT_DWELL_SECONDS,
+    lsl: Annotated[
+        bool,
+        typer.Option("--lsl", help="Offer Lab Streaming Layer, announced on this machine. It listens on all networks."),
+    ] = False,
+    lsl_network: Annotated[bool, typer.Option("--lsl-network", help="Announce it to the local network too.")] = False,
     optikey: Annotated[bool, typer.Option("--optikey", help="Send points to OptiKey.")] = False,
     optikey_port: Annotated[int, typer.Option(min=1, max=65535, metavar="PORT", help="Where OptiKey listens.")] = 6666,
     smoothing: Annotated[bool, typer.Option(help="Steady the point within fixations.")] = True,
@@ -72,17 +87,19 @@ def serve(
         raise InputError("only the WebSocket carries region events; give --websocket too")
     loaded = _starting_profile(profile, uncalibrated, can_calibrate=open_gaze)
     known = loaded.screen if loaded else None
-    chosen = parse_screen(screen, None, None, known) if screen else known
+    chosen = parse_screen(screen, screen_mm, distance_mm, known) if screen or screen_mm or distance_mm else known
+    if not chosen and (optikey or save_profile is not None):
+        raise InputError("with no profile, --optikey and --save-profile need --screen, such as --screen 1920x1080")
     if loaded and chosen:
         loaded.check_screen(chosen)
     watched = read_regions(regions, chosen) if regions else []
     save_as = None if save_profile is None else profile_path(save_profile)
-    tracker = CalibratingTracker(loaded, chosen, save_as=save_as)
+    tracker = CalibratingTracker(loaded, chosen, save_as=save_as, shows_points=True)
     draw_targets = _target_drawer(tracker, is_needed=source != SIMULATED)
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
 
-    server = GazeServer(tracker.screen, streams, watched, tracker)
+    server = GazeServer(tracker.screen, streams, watched, tracker, dwell_seconds=dwell_seconds)
     with suppress(KeyboardInterrupt), open_live(source, tracker) as frames, server:
         print(*_describe(server.streams), sep="\n", flush=True)
         if not loaded:
@@ -104,19 +121,19 @@ def _starting_profile(name: str | None, uncalibrated: bool, can_calibrate: bool)
 
 def _describe(streams: Streams) -> list[str]:
     pages = f"pages from {', '.join(streams.origins)}" if streams.origins else "no web page without --allow-origin"
+    scope = "the local network" if streams.lsl_on_network else "this machine alone"
     lines = (
         (streams.open_gaze_port, "Open Gaze API on 127.0.0.1:{}"),
         (streams.websocket_port, "WebSocket on ws://127.0.0.1:{}, for {pages}"),
-        (streams.lsl_name, "Lab Streaming Layer as {!r}"),
+        (streams.lsl_name, "Lab Streaming Layer as {!r}, announced to {scope}; its ports are open on every network"),
         (streams.optikey_port, "OptiKey points to 127.0.0.1:{}"),
     )
-    return [form.format(value, pages=pages) for value, form in lines if value is not None]
+    return [form.format(value, pages=pages, scope=scope) for value, form in lines if value is not None]
 
 
 def _target_drawer(tracker: CalibratingTracker, is_needed: bool) -> Callable[[], None]:
     """Something to call for each frame. Most clients draw their own points, so Qt starts only for one that does not."""
     targets = None
-    tracker.no_window_reason = None
 
     def draw() -> None:
         from gazefinder.extras import require_extra
@@ -124,13 +141,13 @@ def _target_drawer(tracker: CalibratingTracker, is_needed: bool) -> Callable[[],
         nonlocal targets
         if targets:
             targets.refresh()
-        elif (run := tracker.run) and run.needs_window:
+        elif (run := tracker.run) and run.needs_window and not run.window_problem:
             try:
                 require_extra("desktop")
                 from gazefinder.ui.client_targets import ClientTargets
 
                 targets = ClientTargets(tracker)
             except SetupError as error:
-                tracker.no_window_reason = str(error) if is_needed else None
+                run.window_problem = str(error) if is_needed else None
 
     return draw

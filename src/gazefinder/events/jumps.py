@@ -60,6 +60,10 @@ class JumpFinder:
         self._unsettled: deque[TimedPoint] = deque()
         self._latest: TimedPoint = (0.0, 0.0, 0.0)
 
+    @property
+    def noise_deg(self) -> float:
+        return math.sqrt(self._noise_x.sd_deg * self._noise_y.sd_deg)
+
     def update(self, point: TimedPoint) -> list[tuple[TimedPoint, bool]]:
         self._accounts = self._advance(point) if self._accounts else [(0.0, point[1], point[2], 1.0, 0)]
         self._latest = point

@@ -15,8 +15,10 @@ MAX_DROPOUT_SECONDS = 0.1
 MAX_SACCADE_SECONDS = 0.3
 # A saccade is too quick for a webcam to time, so its length comes from its size, by the usual main sequence.
 SACCADE_BASE_SECONDS, SACCADE_SECONDS_PER_DEG = 0.021, 0.0022
-SETTLING_SECONDS = 0.02
+SETTLING_SECONDS = 0.025
 """The eye wobbles for about this long after it lands."""
+TIMED_SACCADE_NOISES = 5.5
+"""In a saccade smaller than this many times the noise, a sample's place on the way says little about the time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,8 @@ class _Rest:
 
     start_seconds: float
     end_seconds: float
+    first_deg: Point
+    last_deg: Point = (0.0, 0.0)
     sum_x: float = 0.0
     sum_y: float = 0.0
     count: int = 0
@@ -133,12 +137,12 @@ class MovementDetector:
         rest = self._rest
         if rest is None:
             assert self._run_start_seconds is not None
-            rest = _Rest(self._run_start_seconds, t_seconds)
+            rest = _Rest(self._run_start_seconds, t_seconds, (x_deg, y_deg))
         elif jumped:
             rest.end_seconds = (rest.end_seconds + t_seconds) / 2
-            rest = _Rest(rest.end_seconds, t_seconds)
+            rest = _Rest(rest.end_seconds, t_seconds, (x_deg, y_deg))
         self._rest = rest
-        rest.end_seconds = t_seconds
+        rest.end_seconds, rest.last_deg = t_seconds, (x_deg, y_deg)
         rest.sum_x += x_deg
         rest.sum_y += y_deg
         rest.count += 1
@@ -151,8 +155,9 @@ class MovementDetector:
         """End one fixation where the saccade to the next begins."""
         if new.start_seconds - old.end_seconds > MAX_SACCADE_SECONDS:
             return [self._as_fixation(old)]
-        middle_seconds = (old.end_seconds + new.start_seconds) / 2
         half_seconds = (SACCADE_BASE_SECONDS + SACCADE_SECONDS_PER_DEG * math.dist(old.centre_deg, new.centre_deg)) / 2
+        early_seconds = 2 * half_seconds * _head_start(old, new, self._jumps.noise_deg)
+        middle_seconds = (old.end_seconds + new.start_seconds) / 2 - early_seconds
         old.end_seconds -= _borrow(old, old.end_seconds - (middle_seconds - half_seconds))
         new.start_seconds += _borrow(new, middle_seconds + half_seconds + SETTLING_SECONDS - new.start_seconds)
         before, after = self._as_fixation(old), self._as_fixation(new)
@@ -174,6 +179,15 @@ class MovementDetector:
     def _as_fixation(self, rest: _Rest) -> Fixation:
         x_deg, y_deg = rest.centre_deg
         return Fixation(rest.start_seconds, rest.end_seconds, x_deg * self._degree_x, y_deg * self._degree_y)
+
+
+def _head_start(old: _Rest, new: _Rest, noise_deg: float) -> float:
+    """How much of a saccade's length to move it earlier, where a sample on either side caught the eye in flight."""
+    ahead, squared_deg = 0.0, (TIMED_SACCADE_NOISES * noise_deg) ** 2
+    for start, left, arrived, end in zip(old.centre_deg, old.last_deg, new.first_deg, new.centre_deg, strict=True):
+        ahead += (left - start + arrived - end) * (end - start)
+        squared_deg += (end - start) ** 2
+    return min(max(ahead / squared_deg, -0.5), 0.5)
 
 
 def _borrow(rest: _Rest, wanted_seconds: float) -> float:

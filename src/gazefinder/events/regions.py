@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from gazefinder.errors import InputError
 
@@ -28,6 +29,11 @@ class Region:
 
     def __hash__(self) -> int:
         return hash(self.name)  # Regions are looked up for every sample, and hashing all the fields is slow.
+
+    def applies_to(self, stimulus: str) -> bool:
+        """A region may name its picture in any letter case, and with or without the suffix."""
+        names = stimulus.casefold(), PurePath(stimulus).stem.casefold()
+        return not self.stimulus or self.stimulus.casefold() in names
 
     def contains(self, x: float, y: float) -> bool:
         """Whether a point is inside. Neighbours that share an edge share no point."""

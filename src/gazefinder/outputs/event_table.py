@@ -1,6 +1,5 @@
 """The events of a recording or a gaze file, as one table."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
@@ -18,18 +17,18 @@ def event_table(
 ) -> str:
     """CSV text in order of time. A region with a stimulus is watched only while that is shown."""
     recording.check_times()
-    by_stimulus: dict[str | None, list[Region]] = defaultdict(list)
-    for region in regions:
-        by_stimulus[region.stimulus].append(region)
-    always = by_stimulus.pop(None, [])
-    if by_stimulus and not any(shown.name in by_stimulus for shown in recording.presentations):
+    always = [region for region in regions if not region.stimulus]
+    bound = [region for region in regions if region.stimulus]
+    names = {shown.name for shown in recording.presentations}
+    by_stimulus = {name: [region for region in bound if region.applies_to(name)] for name in names}
+    if bound and not any(by_stimulus.values()):
         raise InputError(
-            f"the regions name stimuli, such as {min(map(str, by_stimulus))!r}, and {recording.path} shows none of them"
+            f"the regions name stimuli, such as {bound[0].stimulus!r}, and {recording.path} shows none of them"
         )
 
     found = list(detect_events(recording.gaze, screen, always, dwell_seconds=dwell_seconds))
     for shown in recording.presentations:
-        if own := by_stimulus.get(shown.name):
+        if own := by_stimulus[shown.name]:
             gaze = recording.between(shown.start_seconds, shown.end_seconds)
             found += detect_visits(gaze, own, dwell_seconds=dwell_seconds)
     rows = sorted(map(event_fields, found), key=lambda fields: fields["t"])

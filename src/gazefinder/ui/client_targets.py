@@ -2,8 +2,8 @@
 
 import time
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QCloseEvent, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from gazefinder.outputs.streams.calibrating import CalibratingTracker, PointRun
@@ -16,6 +16,11 @@ class _PointWindow(QWidget):
         super().__init__()
         self.run = run
         self.setWindowTitle("gazefinder: calibration")
+        self.setCursor(Qt.CursorShape.BlankCursor)
+        QShortcut(Qt.Key.Key_Escape, self).activated.connect(self.close)
+
+    def closeEvent(self, _event: QCloseEvent) -> None:
+        self.run.window_problem = "the window was closed"
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         t_seconds, run, height_px = time.perf_counter(), self.run, self.height()
@@ -27,7 +32,7 @@ class _PointWindow(QWidget):
             painter.fillRect(self.rect(), theme.BACKGROUND)
             if elapsed < 0:
                 box = QRectF(0, 0.25 * height_px, self.width(), 0.1 * height_px)
-                theme.draw_text(painter, box, "Look at each dot until its ring is full.", 0.04 * height_px)
+                theme.draw_text(painter, box, "Look at each dot until its ring is full. Esc cancels.", 0.04 * height_px)
             theme.draw_ring(
                 painter, centre, 0.03 * height_px, 1.0 if elapsed >= len(run.points) else max(elapsed, 0) % 1
             )

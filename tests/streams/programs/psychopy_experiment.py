@@ -11,17 +11,16 @@ from psychopy.iohub.constants import EventConstants
 
 window = visual.Window((960, 540), units="pix", fullscr=False, checkTiming=False)
 network = {"ip_address": "127.0.0.1", "port": int(sys.argv[1])}
-devices = {"eyetracker.gp3.EyeTracker": {"name": "tracker", "network_settings": network}}
+devices = {"eyetracker.hw.gazepoint.gp3.EyeTracker": {"name": "tracker", "network_settings": network}}
 hub = launchHubServer(window=window, **devices)
 try:
     tracker = hub.getDevice("tracker")
     target = visual.TargetStim(window, radius=20, innerRadius=5, units="pix")
-    calibration = EyetrackerCalibration(
-        window, tracker, target, units="pix", targetLayout="NINE_POINTS", targetDur=1.0, targetDelay=0.5
-    )
+    calibration = EyetrackerCalibration(window, tracker, target, units="pix", targetLayout="FIVE_POINTS")
     calibration.run()
+    print("calibrated", flush=True)
     tracker.setRecordingState(True)
-    time.sleep(5)
+    time.sleep(6)
     position_px, events = tracker.getPosition(), tracker.getEvents()
     tracker.setRecordingState(False)
 finally:

@@ -24,7 +24,8 @@ level = -2
 class LslOutlet:
     """Announces itself to this machine alone, unless `on_network` leaves that to the user's own lsl_api.cfg.
 
-    The library reads its settings once, so in a program that has used it already, those stand.
+    The library reads its settings once, so in a program that has used it already, those stand. It has no setting that
+    keeps its data ports to loopback.
     """
 
     def __init__(self, name: str, *, on_network: bool = False) -> None:
@@ -45,8 +46,9 @@ class LslOutlet:
         marker_info = pylsl.StreamInfo(
             f"{name}-markers", "Markers", 1, pylsl.IRREGULAR_RATE, pylsl.cf_string, f"markers-{source_id}"
         )
-        self._gaze, self._markers = (
-            pylsl.StreamOutlet(stream, max_buffered=BACKLOG_SECONDS) for stream in (info, marker_info)
+        # Gaze comes last: on loopback, the search of a reader older than liblsl 1.18 reaches only the newest stream.
+        self._markers, self._gaze = (
+            pylsl.StreamOutlet(stream, max_buffered=BACKLOG_SECONDS) for stream in (marker_info, info)
         )
         self._clock = pylsl.local_clock
 

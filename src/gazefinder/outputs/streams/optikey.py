@@ -2,6 +2,7 @@
 
 import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -12,7 +13,7 @@ from gazefinder.values import Screen
 class OptiKeyOutlet:
     """Sends nothing while there is no point, so that OptiKey's dwell stops."""
 
-    def __init__(self, screen: Screen, port: int) -> None:
+    def __init__(self, screen: Callable[[], Screen], port: int) -> None:
         self._screen, self._port = screen, port
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
@@ -21,7 +22,7 @@ class OptiKeyOutlet:
     def send(self, update: Update) -> None:
         if not (point := update.sample.point):
             return
-        x_px, y_px = round(point[0] * self._screen.width_px), round(point[1] * self._screen.height_px)
+        x_px, y_px = (round(px) for px in self._screen().to_px(point).tolist())
         while (x_px, y_px) in (self._latest_px, (0, 0)):  # OptiKey takes either to mean that the eyes are lost.
             x_px += 1
         self._latest_px = x_px, y_px

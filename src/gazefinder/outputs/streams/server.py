@@ -13,6 +13,7 @@ from gazefinder.events.analysis import EventDetector
 from gazefinder.events.attention import Attention
 from gazefinder.events.regions import Region
 from gazefinder.events.smoothing import Smoother
+from gazefinder.events.visits import DWELL_SECONDS
 from gazefinder.outputs.streams.calibrating import CalibratingTracker
 from gazefinder.outputs.streams.lsl import LslOutlet
 from gazefinder.outputs.streams.open_gaze.outlet import OpenGazeOutlet
@@ -49,12 +50,18 @@ class GazeServer:
         streams: Streams | None = None,
         regions: Sequence[Region] = (),
         tracker: CalibratingTracker | None = None,
+        *,
+        dwell_seconds: float = DWELL_SECONDS,
     ) -> None:
+        if bound := next((region for region in regions if region.stimulus), None):
+            raise InputError(f"the region {bound.name!r} belongs to a stimulus, and a live stream shows none")
         self.streams = streams or Streams()
         """Once open, with the ports that are really in use."""
         self._screen, self._tracker = screen, tracker
-        self._detector, self._attention = EventDetector(screen, regions), Attention(regions)
+        self._detector = EventDetector(screen, regions, dwell_seconds=dwell_seconds)
+        self._attention = Attention(regions)
         self._outlets: list[Outlet] = []
+        self._websocket: WebSocketOutlet | None = None
         self._smoother = Smoother() if self.streams.smoothing else None
         self._count = 0
 
@@ -90,18 +97,22 @@ class GazeServer:
     def _wait_for(self, work: Coroutine[Any, Any, None]) -> None:
         asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
+    def _present_screen(self) -> Screen:
+        """A client's calibration may name another."""
+        return self._tracker.screen if self._tracker else self._screen
+
     async def _open(self) -> None:
         wanted = self.streams
         if wanted.open_gaze_port is not None:
-            open_gaze = OpenGazeOutlet(self._screen, self._tracker, self._mark)
+            open_gaze = OpenGazeOutlet(self._present_screen, self._tracker, self._mark)
             self.streams = replace(self.streams, open_gaze_port=await open_gaze.open(wanted.open_gaze_port))
             self._outlets.append(open_gaze)
         if wanted.websocket_port is not None:
-            websocket = WebSocketOutlet(self._screen, wanted.origins)
+            self._websocket = websocket = WebSocketOutlet(self._present_screen, wanted.origins)
             self.streams = replace(self.streams, websocket_port=await websocket.open(wanted.websocket_port))
             self._outlets.append(websocket)
         if wanted.optikey_port is not None:
-            self._outlets.append(OptiKeyOutlet(self._screen, wanted.optikey_port))
+            self._outlets.append(OptiKeyOutlet(self._present_screen, wanted.optikey_port))
         if wanted.lsl_name is not None:
             self._outlets.append(LslOutlet(wanted.lsl_name, on_network=wanted.lsl_on_network))
 
@@ -115,6 +126,8 @@ class GazeServer:
             outlet.mark(text, t_seconds)
 
     async def _close(self) -> None:
+        if self._websocket:
+            self._websocket.announce(self._detector.finish())
         while self._outlets:
             await self._outlets.pop().close()
         others = asyncio.all_tasks() - {asyncio.current_task()}

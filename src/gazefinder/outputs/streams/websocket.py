@@ -5,7 +5,7 @@ import json
 import logging
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
@@ -17,7 +17,7 @@ from websockets.http11 import Request, Response
 
 from gazefinder import __version__
 from gazefinder.errors import InputError
-from gazefinder.events.analysis import event_fields
+from gazefinder.events.analysis import Event, event_fields
 from gazefinder.outputs.gaze_file import json_line
 from gazefinder.outputs.streams.outlet import MAX_BACKLOG_BYTES, MAX_CLIENTS, Seats, Update, has_room, listen, log
 from gazefinder.values import Screen, Status
@@ -69,9 +69,9 @@ class _BoundedConnection(ServerConnection):
 class WebSocketOutlet:
     """Programs other than browsers send no origin, and are let in as they are on the Open Gaze port."""
 
-    def __init__(self, screen: Screen, origins: Iterable[str]) -> None:
+    def __init__(self, screen: Callable[[], Screen], origins: Iterable[str]) -> None:
+        self._screen = screen
         self._origins, self._reported = {parse_origin(origin) for origin in origins}, set[str]()
-        self._hello = {"type": "hello", "format": FORMAT_VERSION, "software": __version__, "screen_px": screen.size_px}
         self._seats, self._connections = Seats(), set[ServerConnection]()
 
     async def open(self, port: int) -> int:
@@ -99,7 +99,10 @@ class WebSocketOutlet:
             fields["status"] = "not_calibrated"
         attention = update.attention.name if update.attention else None
         self._broadcast({"type": "sample", "number": update.number, **fields, "attention": attention})
-        for event in update.events:
+        self.announce(update.events)
+
+    def announce(self, events: Iterable[Event]) -> None:
+        for event in events:
             self._broadcast(event_fields(event))
 
     def mark(self, text: str, t_seconds: float) -> None:
@@ -127,7 +130,8 @@ class WebSocketOutlet:
 
     async def _serve(self, connection: ServerConnection) -> None:
         self._seats.confirm(connection.transport)
-        broadcast([connection], json.dumps(self._hello))
+        hello = {"type": "hello", "format": FORMAT_VERSION, "software": __version__}
+        broadcast([connection], json.dumps(hello | {"screen_px": self._screen().size_px}))
         self._connections.add(connection)
         try:
             with suppress(ConnectionClosed):

@@ -16,9 +16,10 @@ from gazefinder.values import Point
 
 DEFAULT_POINTS = ((0.5, 0.5), *((x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.5, 0.9) if (x, y) != (0.5, 0.5)))
 MAX_POINTS = 40
-MAX_HELD_SECONDS = 300
+MAX_HELD_SECONDS = 120
 WINDOW_LEAD_SECONDS = 2.0
 """For our window to open, and the person to read it."""
+WINDOW_CHECK_SECONDS = 0.1
 
 
 class ClientCalibration:
@@ -71,7 +72,10 @@ class ClientCalibration:
         try:
             if self._tracker is None:
                 raise InputError("this server has no frames to calibrate on")
-            await self._announce(run, self._tracker)
+            if run.needs_window and not self._tracker.shows_points:
+                raise InputError("it asked us to show its points, but this server draws none")
+            await self._announce(run)
+            await asyncio.sleep(max(run.lags_seconds))
             profile = await asyncio.wrap_future(self._fitter.submit(self._tracker.fit, run, size_px))
             self._tracker.adopt(profile)
         except GazefinderError as error:
@@ -79,13 +83,11 @@ class ClientCalibration:
         self._release()
         self._report(run, profile)
 
-    async def _announce(self, run: PointRun, tracker: CalibratingTracker) -> None:
-        await asyncio.sleep(run.start_seconds - time.perf_counter())
+    async def _announce(self, run: PointRun) -> None:
+        await _wait_until(run.start_seconds, run)
         for number in range(1, len(run.points) + 1):
             self._say_point("CALIB_START_PT", run, number)
-            await asyncio.sleep(run.start_seconds + number * run.seconds_each - time.perf_counter())
-            if run.needs_window and tracker.no_window_reason:
-                raise InputError(f"it asked us to show its points, but {tracker.no_window_reason}")
+            await _wait_until(run.start_seconds + number * run.seconds_each, run)
             self._say_point("CALIB_RESULT_PT", run, number)
         if self._has_had_result and self.has_asked_for_points:
             # When it calibrates again PyGaze waits for one point too many, which Gazepoint's own server sends.
@@ -105,6 +107,13 @@ class ClientCalibration:
         self.summary = {"AVE_ERROR": profile.quality.error_px if profile else 0.0, "VALID_POINTS": valid_count}
         self._has_had_result = True
         self._write(format_message("CAL", "CALIB_RESULT", fields))
+
+
+async def _wait_until(t_seconds: float, run: PointRun) -> None:
+    while not run.window_problem and (left_seconds := t_seconds - time.perf_counter()) > 0:
+        await asyncio.sleep(min(left_seconds, WINDOW_CHECK_SECONDS))
+    if run.window_problem:
+        raise InputError(f"it asked us to show its points, but {run.window_problem}")
 
 
 def _left_out_estimate(profile: Profile, point: Point) -> Point | None:

@@ -18,7 +18,9 @@ SECONDS_BETWEEN_LINES = 0.002
 
 
 class OpenGazeOutlet:
-    def __init__(self, screen: Screen, tracker: CalibratingTracker | None, on_marker: Callable[[str], None]) -> None:
+    def __init__(
+        self, screen: Callable[[], Screen], tracker: CalibratingTracker | None, on_marker: Callable[[str], None]
+    ) -> None:
         self._screen, self._tracker, self._on_marker = screen, tracker, on_marker
         self._records, self._seats = RecordMaker(), Seats()
         self._sessions: dict[asyncio.WriteTransport, Session] = {}
@@ -54,8 +56,7 @@ class OpenGazeOutlet:
             return
         transport.set_write_buffer_limits(MAX_BACKLOG_BYTES)
         calibration = ClientCalibration(self._tracker, writer.write, self._fitter)
-        screen = self._tracker.screen if self._tracker else self._screen
-        session = Session(calibration, screen, self._tracker, self._records.markers, self._on_marker)
+        session = Session(calibration, self._screen(), self._tracker, self._records.markers, self._on_marker)
         try:
             with suppress(OSError, asyncio.IncompleteReadError, asyncio.LimitOverrunError, asyncio.CancelledError):
                 await self._converse(reader, writer, session)

@@ -22,7 +22,7 @@ class Command(NamedTuple):
 
 def parse_command(line: bytes) -> Command | None:
     """The command in a line, or None where it holds none."""
-    match = _COMMAND.fullmatch(line.decode(errors="replace").strip())
+    match = _COMMAND.fullmatch(line.decode("utf-8-sig", "replace").strip())
     if not match or not (body := match[2].strip()).endswith('"'):
         return None
     # A value may hold quotes, so it ends only where the next name starts.
