@@ -11,6 +11,7 @@ import argparse
 import os
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -111,6 +112,7 @@ def sweep(options):
         "2.5°, 1°, unknown to the profile": ({}, False),
         "2.5°, 1°, turning half a circle across the screen": ({"swirl_deg": 180}, True),
         "2.5°, 1°, turning a whole circle": ({"swirl_deg": 360}, True),
+        "4°, 1.5°": ({"offset_deg": 4, "jitter_deg": 1.5}, True),
         "5°, 1.5°": ({"offset_deg": 5, "jitter_deg": 1.5}, True),
     }
     for name, (error, is_measured) in cases.items():
@@ -120,10 +122,12 @@ def sweep(options):
             rig = Rig(added, measured_px=added.mean_px() if is_measured else 0)
             trials += rig.try_targets(options.count)
             rig.commands = []
-            rates.append(60 * len(SENTENCE) / rig.run(rig.user.type(SENTENCE, rig.written)))
+            rates.append(0)
+            with suppress(TimeoutError):
+                rates[-1] = 60 * len(SENTENCE) / rig.run(rig.user.type(SENTENCE, rig.written))
         hits, seconds = np.transpose(trials)
         print(f"{name}: {hits.mean():.1%} of {len(hits)} hit, median {np.median(seconds):.1f} s; ", end="")
-        print(f"{np.median(rates):.0f} characters a minute", flush=True)
+        print(f"{np.median(rates):.0f} characters a minute, {min(rates):.0f} at worst", flush=True)
     steps = {"reading": 0.045, "slow reading": 0.025}
     viewings = {
         name: [simulated_reading(600, options.seed + n, step) for n in range(30)] for name, step in steps.items()

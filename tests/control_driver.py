@@ -121,7 +121,7 @@ class Driver:
         self.results |= {"written": self.written(), "seconds": time.perf_counter() - started}
 
     def every_action(self):
-        """Every kind of input, then a touch-up, and then text, which needs the focus to have come back."""
+        """Every kind of input, then a touch-up, and text, which needs the focus back, and a call for help."""
         target = self.place_target()
         yield from self.act("right_click", target)
         yield from self.act("double_click", target)
@@ -134,6 +134,8 @@ class Driver:
         while all(event["has"] for event in self.seen("focus")):
             yield from self.user.press("touch_up")
         yield from self.sentence("Hi")
+        while not self.session.controller.context.is_calling:
+            yield from self.user.press("help")
 
     def click_then_hand(self):
         """A click, and then a real mouse moves in the middle of aiming."""
@@ -244,12 +246,15 @@ class Driver:
         yield from user.press("cancel")
         yield from user.type("Tea", self.written)
         yield from snap("keyboard", user.press("speak"))
-        for page in ("punctuation", "editing", "shortcuts"):
+        yield from user.rest(0.5, user.view.scene.line.centre)
+        for page in ("editing", "punctuation", "shortcuts"):
             yield from user.press(page)
             shoot(page)
         for name in ("scroll", None, "settings", "dwell_seconds", "dwell_seconds=1.0", "undo", "pause", "tab", "help"):
             yield from user.press(name) if name else user.aim(target)
             shoot(name or "scrolling")
+        for name in ("stop", "resume"):
+            yield from user.press(name)
         self.feed.viewer.user.leave()
         yield from user.rest(3, user.screen.centre)
         shoot("no-face")

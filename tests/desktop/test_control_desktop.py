@@ -6,6 +6,7 @@ import signal
 import string
 import subprocess
 import sys
+import wave
 from itertools import takewhile
 from pathlib import Path
 
@@ -47,7 +48,13 @@ def open_other_program(desktop):
     return events
 
 
-def test_every_action_reaches_another_program_which_keeps_the_focus(desktop, simulated_profile, quick_dwell):
+def test_every_action_reaches_another_program_which_keeps_the_focus(
+    desktop, simulated_profile, quick_dwell, tmp_path, monkeypatch
+):
+    player = tmp_path / "afplay"
+    player.write_text('#!/bin/sh\ncp "$1" "$0.wav"\n')
+    player.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     run = drive(desktop, simulated_profile, "every_action", error=SMALL_ERROR)
     buttons = [(event["kind"], event["button"]) for event in run["events"] if "button" in event]
     assert ("press", "RightButton") in buttons and ("double", "LeftButton") in buttons
@@ -56,6 +63,8 @@ def test_every_action_reaches_another_program_which_keeps_the_focus(desktop, sim
     assert next(event["up"] for event in run["events"] if event["kind"] == "wheel") < 0
     assert run["focus_changes"] == 0
     assert run["written"] == "Hi"
+    with wave.open(f"{player}.wav") as chime:
+        assert chime.getnframes() > chime.getframerate()
 
 
 def test_a_second_monitor_at_scale_two_with_no_compositor(open_desktop, simulated_profile, quick_dwell):

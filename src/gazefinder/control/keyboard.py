@@ -89,7 +89,7 @@ class Keyboard:
             replace(self._named("enter", "Enter"), again="never"),
             Item("editing", "Edit keys", icon="arrows", children=editing),
             Item("shortcuts", "Shortcuts", icon="shortcuts", children=shortcuts),
-            Item("speak", "Speak", lambda: self._context.send(Say(self._context.typed)), "speak"),
+            Item("speak", "Speak", lambda: self._context.send(Say(self._context.typed)), "speak", is_essential=True),
             Item("clear", "Clear line", self._then_page(self._clear), "clear"),
             Item(
                 "talk",

@@ -47,6 +47,8 @@ class Operator:
             buttons = self.view.scene.buttons
             ways = [one for one in buttons if one.name == name] or [one for one in buttons if name in one.leads_to]
             ways += [one for way_out in WAYS_OUT for one in buttons if one.name == way_out]
+            if not ways and self.view.scene.panel:  # Back at the bar, with the page that held it closed by a slip.
+                return
             if not ways:
                 yield self.screen.centre
                 continue

@@ -20,7 +20,7 @@ SLEEP_SECONDS = 15.0
 class Tab(Buttons):
     def __init__(self, context: Context, label: str, icon: str, act: Callable[[], Next], tone: Tone = "quiet") -> None:
         sizes = context.sizes
-        height = sizes.screen.height / (9 if tone == "urgent" else 13)
+        height = sizes.screen.height / (9 if tone == "urgent" else 12)
         width = height * max(1.6, len(label) / 4.5)
         box = sizes.at_edge(context.settings.bar_edge, sizes.screen.centre[0], width, height)
         super().__init__(context, [(Item("tab", label, act, icon, tone=tone, dwells=1.5, is_amid_text=True), box)])

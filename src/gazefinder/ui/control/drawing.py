@@ -86,8 +86,8 @@ class Artist:
         if button.icon not in PATHS:
             side = 0.8 * min(height, face.width())
             return rect(Box.around((x, y), side, side)), inset(face, 8 * self._unit)
-        side = min(0.54 * height, 100 * self._unit)
-        label_px = min(0.36 * height, 48 * self._unit)
+        side = min(0.52 * height, 100 * self._unit)
+        label_px = min(0.42 * height, 48 * self._unit)
         top = y - (side + label_px) / 2 + 0.03 * height
         label = QRectF(face.left(), top + side, face.width(), label_px)
         return QRectF(x - side / 2, top, side, side), label.adjusted(4 * self._unit, 0, -4 * self._unit, 0)
