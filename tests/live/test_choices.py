@@ -95,7 +95,7 @@ def test_the_earlier_profile_is_judged_as_it_does_today(calibrating):
 def test_an_earlier_profile_does_not_win_by_reading_few_frames(calibrating, monkeypatch):
     earlier = puppet_profile()
     exact, reads = earlier.model.predict, cycle([True, False, False])
-    monkeypatch.setattr(earlier.model, "predict", lambda seen: exact(seen) if next(reads) else None)
+    monkeypatch.setattr(earlier.model, "predict", lambda seen: exact(seen) if next(reads) else Status.NO_EYES)
     assert calibrating([GOOD], earlier).finish().profile.model.gain == GOOD
 
 

@@ -87,10 +87,15 @@ def test_a_stimulus_that_cannot_be_shown_is_not_passed_over(pictures, name):
         list_slides(pictures, 5)
 
 
+def test_a_transparent_ground_is_white(tmp_path):
+    cv2.imwrite(str(tmp_path / "clear.png"), np.zeros((9, 16, 4), np.uint8))
+    assert load_slide(tmp_path / "clear.png", SCREEN).image.min() == 255
+
+
 @given(picture_px=st.tuples(*[st.integers(1, 400)] * 2), screen_px=st.tuples(*[st.integers(10, 400)] * 2))
 def test_a_picture_fills_its_box_pixel_for_pixel_and_keeps_its_shape(picture_px, screen_px):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(slides_module, "read_picture", lambda path: np.zeros(picture_px[::-1], np.uint8))
+        patch.setattr(slides_module, "read_picture", lambda path, **_: np.zeros(picture_px[::-1], np.uint8))
         picture = load_slide(Path(), screen := Screen(*screen_px))
     first, last = screen.to_px(np.reshape(picture.box, (2, 2)))
     assert last - first == pytest.approx(picture.image.shape[1::-1])

@@ -3,7 +3,11 @@
 import pytest
 from live_driver import SCREEN, DrawnUser, Driver, at_once, true_error_deg
 
+from gazefinder.calibration.live.flow import Eyes, Flow
 from gazefinder.calibration.live.plan import Plan
+from gazefinder.calibration.live.preview import Preview, previewing
+from gazefinder.calibration.live.review import Offer
+from gazefinder.calibration.live.seating import Seating
 from gazefinder.calibration.live.session import calibration_flow
 from gazefinder.calibration.methods import Method
 from gazefinder.calibration.store import load_profile
@@ -31,7 +35,8 @@ def test_a_recorded_calibration_replays_from_the_command_line(first, run_cli):
     result = run_cli("calibrate", "--from", first[1] / "frames.csv", *screen, "--profile", "again")
     assert result.returncode == 0, result.stderr
     assert true_error_deg(load_profile("again")) < 2
-    assert (first[1] / "validation" / "frames.csv").is_file()
+    result = run_cli("evaluate", "--from", first[1] / "validation" / "frames.csv", "--profile", "again")
+    assert "Verdict: good" in result.stdout
 
 
 def test_a_further_calibration_learns_another_posture_and_keeps_the_first(first):
@@ -40,6 +45,17 @@ def test_a_further_calibration_learns_another_posture_and_keeps_the_first(first)
     assert len(both.examples) > len(first[0].examples)
     assert true_error_deg(both, other) < true_error_deg(first[0], other)
     assert true_error_deg(both) < 2
+
+
+def test_closing_the_eyes_twice_starts_a_calibration_from_the_preview(first):
+    user, eyes = SimulatedUser(SCREEN), Eyes()
+    script = previewing(Preview(first[0], SCREEN), SCREEN, Plan(), eyes, print, at_once)
+    driver = Driver(Flow(script, eyes), DrawnUser(user), fps=15)
+    for stage in (Offer, Seating):
+        driver.run(2)
+        user.close_eyes(3)
+        driver.run(3.6)
+        assert isinstance(driver.flow.stage, stage)
 
 
 def test_a_masked_user_calibrates_by_blinking_and_again_in_other_light():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import secrets
-import signal
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -120,7 +119,6 @@ def record(
                 writer.close(finished=False)
                 raise InputError(f"the study was stopped before its end; {out} holds what was recorded")
         else:
-            signal.signal(signal.SIGTERM, signal.default_int_handler)  # How a script ends the recording.
             with suppress(KeyboardInterrupt):
                 total = frames.frame_count
                 recorder.record(

@@ -12,7 +12,7 @@ from gazefinder.calibration.live.view import Picture
 from gazefinder.errors import InputError
 from gazefinder.face.images import to_bgr
 from gazefinder.sources.pictures import is_picture, read_picture
-from gazefinder.tables import read_table
+from gazefinder.tables import folded, read_table
 from gazefinder.values import Screen
 
 MAX_SLIDES = 10_000
@@ -60,11 +60,11 @@ def list_slides(folder: Path, seconds: float, durations: Path | None = None, see
 
 
 def _read_durations(table: Path, folder: Path, paths: list[Path]) -> dict[Path, float]:
-    by_name = {path.name.casefold(): path for path in paths}
+    by_name = {folded(path.name): path for path in paths}
     durations: dict[Path, float] = {}
     for row in read_table(table, ("file", "seconds")):
         name, seconds = row.required_text("file"), row.required_number("seconds")
-        path = by_name.get(name.casefold())
+        path = by_name.get(folded(name))
         if path is None:
             raise row.error(f"there is no picture {name!r} in {folder}")
         if not _is_duration(seconds):
@@ -76,7 +76,7 @@ def _read_durations(table: Path, folder: Path, paths: list[Path]) -> dict[Path, 
 
 def load_slide(path: Path, screen: Screen) -> Picture:
     """The picture, as large as fits the screen with its proportions kept, in the middle."""
-    image = to_bgr(read_picture(path))
+    image = to_bgr(read_picture(path, on_white=True))
     scale = min(screen.width_px / image.shape[1], screen.height_px / image.shape[0])
     width, height = (max(round(side * scale), 1) for side in image.shape[1::-1])
     left, top = (screen.width_px - width) // 2, (screen.height_px - height) // 2

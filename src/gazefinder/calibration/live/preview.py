@@ -34,7 +34,7 @@ STATUS_WORDS = {
     Status.OK: "tracking",
     Status.BLINK: "eyes closed",
     Status.NO_FACE: "no face",
-    Status.NO_EYES: "no eyes",
+    Status.NO_EYES: "unreadable eyes",
     Status.NO_CAMERA: "no camera",
 }
 
@@ -60,7 +60,8 @@ class Preview(Stage):
     def feed(self, frame: Frame, seen: Observation) -> None:
         if frame.image is not None:
             self.profile.check_frame_size(seen.frame_size_px)
-        estimate = self.profile.estimate(seen, with_offsets=False)
+        reading = self.profile.read(seen, with_offsets=False)
+        estimate, status = (None, reading) if isinstance(reading, Status) else (reading, Status.OK)
         point = self.profile.offsets.correct(*estimate[:2]) if estimate else None
         self._seen, self._gaze = seen, self._smoother.smooth(as_sample(seen, point)).point
         if estimate and frame.target == self._marks[0] and not self._result:
@@ -77,7 +78,7 @@ class Preview(Stage):
             if self._answers >= MARKS:
                 self._answers, self.is_testing = 0, False
         figures = (
-            ("status", "unfamiliar eyes" if seen.status is Status.OK and not estimate else STATUS_WORDS[seen.status]),
+            ("status", STATUS_WORDS[status]),
             ("rate", f"{self.rate_hz:.0f} frames a second"),
             ("latency", f"{self.latency_ms:.0f} ms"),
             ("corrections", str(len(self.profile.offsets.pairs))),

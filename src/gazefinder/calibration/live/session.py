@@ -13,7 +13,7 @@ from gazefinder.calibration.fitting import fit_profile
 from gazefinder.calibration.live import measuring
 from gazefinder.calibration.live import plan as plans
 from gazefinder.calibration.live.flow import Eyes, Flow, Script, Submit, in_background, notice, worked_out
-from gazefinder.calibration.live.follow import Follow
+from gazefinder.calibration.live.follow import SETTLE_SECONDS, Follow
 from gazefinder.calibration.live.plan import Plan
 from gazefinder.calibration.live.review import Choice, Review
 from gazefinder.calibration.live.seating import Seating, found_eyes
@@ -22,7 +22,7 @@ from gazefinder.calibration.profile import Profile, same_shape
 from gazefinder.calibration.quality import Quality
 from gazefinder.errors import CalibrationError, GazefinderError
 from gazefinder.sources.recorder import VideoRecorder
-from gazefinder.values import Frame, Screen
+from gazefinder.values import Frame, Point, Screen
 
 UNASKED_ATTEMPTS = 2
 FRESH_WINS_RATIO = 0.8
@@ -142,10 +142,13 @@ class Calibration:
         rival = rival if rival and self._serves(rival, fits[0]) else None
         rival_eyes = Eyes(make_observer(rival.method)) if rival and rival.method != fits[0].method else None
         rival_examples: list[Example] = []
+        shown_seconds: dict[Point | None, float] = {}
         with _recorder(folder) as record:
 
             def keep(frame: Frame) -> None:
-                record(frame)
+                # A replay should score the same frames, so those of eyes on their way get no target.
+                is_settled = frame.t_seconds - shown_seconds.setdefault(frame.target, frame.t_seconds) >= SETTLE_SECONDS
+                record(frame if is_settled else replace(frame, target=None))
                 if rival_eyes and (seen := rival_eyes(frame)) and frame.target:
                     rival_examples.append(Example(seen, frame.target))
 
@@ -174,6 +177,8 @@ def _best_fit(fits: list[Profile], examples: list[Example], screen: Screen) -> P
         raise CalibrationError("the new calibration could not read the eyes during the check")
     fresh, added = judged[0], judged[-1]
     best = fresh if _beats(fresh.quality, added.quality, FRESH_WINS_RATIO) else added
+    if best is not fresh:  # Offsets suit today's posture alone, and would spoil the others that this fit knows.
+        return best
     return _unless_too_few(lambda: measuring.corrected(best, examples)) or best
 
 
