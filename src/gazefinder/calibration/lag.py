@@ -8,6 +8,8 @@ from gazefinder.calibration.selection import Timeline, spread_evenly
 from gazefinder.values import Floats, Observation
 
 LAGS_SECONDS = np.arange(0, 0.51, 0.01)
+USUAL_LAG_SECONDS, DOUBT_PER_SQUARE_SECOND = 0.1, 1.5
+"""A slow target says little about the lag, which then stays near the usual."""
 MIN_MOVING_FRAMES, MAX_FRAMES = 60, 1000
 COMPONENTS = 24
 SMALL_PATCH = (20, 10)
@@ -39,4 +41,5 @@ def estimate_lag_seconds(timeline: Timeline, rows: NDArray[np.int64]) -> float:
     basis, _ = np.linalg.qr(np.column_stack([components, np.ones(len(rows))]))
     candidates = np.array([timeline.targets_before(rows, lag_seconds) for lag_seconds in LAGS_SECONDS])
     misses = np.linalg.norm(candidates - basis @ (basis.T @ candidates), axis=2).mean(axis=1)
-    return float(LAGS_SECONDS[misses.argmin()].round(2))
+    doubts = 1 + DOUBT_PER_SQUARE_SECOND * (LAGS_SECONDS - USUAL_LAG_SECONDS) ** 2
+    return float(LAGS_SECONDS[(misses * doubts).argmin()].round(2))

@@ -9,9 +9,8 @@ from gazefinder.values import Floats
 POSE_VARIANCES = np.array([5.0, 5.0, 3.0, 3.0, 3.0, 0.0])
 """The prior of each pose measure's weight, where an eye's features together have 1."""
 BIAS_VARIANCE = 10.0
-# The noise of a frame alone, of frames close in time, of one target, and of a frame that is not trusted at all.
-OWN_NOISE, DRIFT_NOISE, TARGET_NOISE, OUTLIER_NOISE = 0.07, 0.03, 0.01, 0.1
-DRIFT_ROWS = 20
+# The noise of a frame alone, of one target, and of a frame that is not trusted at all.
+OWN_NOISE, TARGET_NOISE, OUTLIER_NOISE = 0.07, 0.02, 0.2
 NOISE_SHARED_BY_EYES = 0.5
 
 
@@ -25,12 +24,10 @@ class Appearance(NamedTuple):
     """(eyes, n, 2): each eye's estimate by a fit without that example's group."""
 
 
-def _noise(targets: Floats, trusts: Floats) -> Floats:
-    rows = np.arange(len(targets))
-    noise = DRIFT_NOISE * np.exp(-rows / DRIFT_ROWS)[np.abs(rows[:, None] - rows)]
-    noise += TARGET_NOISE * (targets[:, None] == targets[:, None].T)
-    noise[rows, rows] += OWN_NOISE + OUTLIER_NOISE * (1 / trusts**2 - 1)
-    return np.asarray(noise)
+def _noise(places: Floats, trusts: Floats) -> Floats:
+    return np.asarray(
+        np.diag(OWN_NOISE + OUTLIER_NOISE * (1 / trusts**2 - 1)) + TARGET_NOISE * (places[:, None] == places)
+    )
 
 
 def _inverse(covariance: Floats) -> Floats:

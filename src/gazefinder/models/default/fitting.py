@@ -12,6 +12,7 @@ from gazefinder.face.patches import PATCH_SIDE, TEXTURE_SIZE
 from gazefinder.models.default import geometry
 from gazefinder.models.default.appearance import fit_appearance
 from gazefinder.models.default.familiarity import usual_directions
+from gazefinder.models.default.jitter import jitter_filter
 from gazefinder.models.default.measures import Eyes, read_eyes
 from gazefinder.models.default.model import SIGNS, DefaultModel
 from gazefinder.models.default.reach import Reach, hull_of
@@ -42,6 +43,7 @@ class _Problem:
     """As from the usual seat."""
     places: Floats
     groups: Floats
+    texture_filter: Floats
 
     def solve(self, used: list[int], trusts: Floats | None = None) -> _Weights:
         measures = self.eyes.measures[:, used]
@@ -54,7 +56,10 @@ class _Problem:
             left_out_by_geometry[held] = measures[held] @ weights + biases
 
         # Activations and texture get the same say, whatever their counts and sizes.
-        parts = [part[:, used] for part in (self.eyes.activations, self.eyes.textures)]
+        filtered = (self.eyes.textures.reshape(-1, TEXTURE_SIZE) @ self.texture_filter).reshape(
+            self.eyes.textures.shape
+        )
+        parts = [part[:, used] for part in (self.eyes.activations, filtered)]
         features = np.concatenate(parts, axis=2).swapaxes(0, 1).copy()
         means = features.mean(axis=1)
         features -= means[:, None]
@@ -72,7 +77,7 @@ class _Problem:
         biases[used] = np.hstack([found.biases, geometry_biases]) - SIGNS[used] * (means @ by_looks)
         by_measures = np.hstack([np.pad(found.pose_weights, ((len(Geometry), 0), (0, 0))), by_geometry])
         left_out = np.concatenate([found.left_out_points, left_out_by_geometry.swapaxes(0, 1)], axis=2)
-        return _Weights(by_measures, by_looks[:split], by_looks[split:], biases, left_out)
+        return _Weights(by_measures, by_looks[:split], self.texture_filter @ by_looks[split:], biases, left_out)
 
     @property
     def folds(self) -> list[Floats]:
@@ -122,7 +127,8 @@ def fit(training: Training) -> Fit:
         places = seat.move(points @ (1, 1j), *eyes.measures[:, 0, [geometry.ROLL, geometry.NEARNESS]].T, power)
         return np.column_stack([places.real, places.imag])
 
-    problem = _Problem(eyes, moved(targets, -1), targets @ (1, 1j), training.groups)
+    patches = np.array([observation.eye_patches for observation in training.observations])
+    problem = _Problem(eyes, moved(targets, -1), targets @ (1, 1j), training.groups, jitter_filter(patches))
 
     def hull(points: Floats) -> Floats:
         return hull_of(points) if has_geometry else np.empty((0, 2))

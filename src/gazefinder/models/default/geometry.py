@@ -14,7 +14,7 @@ from gazefinder.values import Floats, HeadPose
 POSE_COUNT = 6
 SIN_YAW, SIN_PITCH, BEARING_X, BEARING_Y, ROLL, NEARNESS = range(len(Geometry), len(Geometry) + POSE_COUNT)
 MEASURE_COUNT = len(Geometry) + POSE_COUNT
-OUTLIER_MEDIANS = 2.5
+OUTLIER_MEDIANS = 2.0
 TURN_AT_CAMERA_MM = np.array([0.0, -5.9])
 """The main term of an average face that looks into the lens."""
 FREE, HELD, FIRM = 1e-6, 0.25, 1.5
