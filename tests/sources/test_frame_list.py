@@ -125,6 +125,12 @@ def test_an_accent_may_be_spelled_either_way(tmp_path, on_disk, in_list):
     assert [number_in(frame.image) for frame in open_source(tmp_path / "frames.csv")] == [5]
 
 
+@pytest.mark.parametrize(("enough_px", "shape"), [(200, (100, 200, 3)), (201, (200, 400, 3)), (9000, (400, 800, 3))])
+def test_a_large_jpeg_can_be_decoded_smaller(tmp_path, enough_px, shape):
+    cv2.imwrite(str(tmp_path / "p.jpg"), numbered_image(5, (800, 400)))
+    assert read_picture(tmp_path / "p.jpg", enough_px=enough_px).shape == shape
+
+
 def test_a_phone_picture_is_upright(tmp_path):
     exif = PIL.Image.Exif()
     exif[0x0112] = 6

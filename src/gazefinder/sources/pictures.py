@@ -53,11 +53,17 @@ def laid_on_white(picture: PIL.Image.Image) -> PIL.Image.Image:
     return PIL.Image.alpha_composite(PIL.Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
 
 
-def read_picture(path: Path, *, on_white: bool = False) -> Image:
-    """A picture, upright, as grey of 8 or 16 bits or as BGR of 8. Alpha is dropped, unless it is laid `on_white`."""
+def read_picture(path: Path, *, on_white: bool = False, enough_px: int | None = None) -> Image:
+    """A picture, upright, as grey of 8 or 16 bits or as BGR of 8. Alpha is dropped, unless it is laid `on_white`.
+
+    With `enough_px`, a large JPEG is decoded smaller and sooner, with its longer side still at least that long.
+    """
     from PIL.ImageOps import exif_transpose
 
     with warnings.catch_warnings(action="ignore"), open_picture(path) as picture:
+        if enough_px:
+            width, height = (max(1, side * enough_px // max(picture.size)) for side in picture.size)
+            picture.draft(None, (width, height))
         exif_transpose(picture, in_place=True)
         if picture.mode.startswith("I"):
             return np.asarray(picture).clip(0, 65535).astype(np.uint16)
