@@ -1,10 +1,13 @@
-"""The CPU time of finding events in one hour and in ten hours of 30 Hz gaze, and the false saccades in noise alone.
+"""The time of finding events in one hour and in ten hours of 30 Hz gaze, and the false saccades in noise alone.
 
 python benchmarks/events_speed.py
 """
 
+import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -27,6 +30,16 @@ def grid(side):
     return [Region(f"{i},{j}", i / side, j / side, (i + 1) / side, (j + 1) / side) for i, j in np.ndindex(side, side)]
 
 
+def command_seconds(hours):
+    with tempfile.TemporaryDirectory() as folder:
+        rows = (f"{sample.t_seconds:.4f},{sample.x:.4f},{sample.y:.4f},ok\n" for sample in gaze(hours, 1, 3))
+        Path(folder, "gaze.csv").write_text("t,x,y,status\n" + "".join(rows))
+        command = [sys.executable, "-m", "gazefinder", "events", "gaze.csv", "--out", "events.csv"]
+        start_seconds = time.perf_counter()
+        subprocess.run(command, cwd=folder, check=True)
+        return time.perf_counter() - start_seconds
+
+
 def main():
     for noise_deg in (0.5, 1, 2, 3):
         false_count = sum(isinstance(event, Saccade) for event in detect_events(gaze(0.1, noise_deg, 0), SCREEN))
@@ -38,6 +51,8 @@ def main():
         seconds = time.process_time() - start_seconds
         print(f"{hours} h, {side * side} regions: {seconds:.1f} s for {count} events")
         missed |= seconds > hours * LIMIT_SECONDS_AN_HOUR
+    for hours in (1, 10):
+        print(f"{hours} h through the command: {command_seconds(hours):.1f} s")
     sys.exit(int(missed))
 
 

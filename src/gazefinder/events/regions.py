@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePath
 
 from gazefinder.errors import InputError
+from gazefinder.tables import folded
 
 GRID_CELLS = 16
 
@@ -32,12 +34,16 @@ class Region:
 
     def applies_to(self, stimulus: str) -> bool:
         """A region may name its picture in any letter case, and with or without the suffix."""
-        names = stimulus.casefold(), PurePath(stimulus).stem.casefold()
-        return not self.stimulus or self.stimulus.casefold() in names
+        return not self.stimulus or folded(self.stimulus) in _names_of(stimulus)
 
     def contains(self, x: float, y: float) -> bool:
         """Whether a point is inside. Neighbours that share an edge share no point."""
         return self.left <= x < self.right and self.top <= y < self.bottom
+
+
+@lru_cache
+def _names_of(stimulus: str) -> tuple[str, str]:
+    return folded(stimulus), folded(PurePath(stimulus).stem)
 
 
 def _cell(fraction: float) -> int:
