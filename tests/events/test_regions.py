@@ -85,6 +85,12 @@ def test_attention_follows_a_region_that_moves():
     assert attention.update(GazeSample(1, Status.OK, 0.8, 0.5)) == wider
 
 
+def test_a_region_finds_its_picture_however_the_system_spells_an_accent():
+    region = Region("face", 0, 0, 1, 1, "Zo\u00e9")
+    assert region.applies_to("zoe\u0301.png")
+    assert not region.applies_to("zoe.png")
+
+
 EDGE, SIDE = st.floats(-0.5, 1.5), st.floats(0.01, 1)
 
 

@@ -64,7 +64,7 @@ def serve(
     import logging
     from contextlib import suppress
 
-    from gazefinder.calibration.store import profile_path
+    from gazefinder.calibration.store import profile_path, refuse_other_file
     from gazefinder.events.region_file import read_regions
     from gazefinder.outputs.streams.calibrating import CalibratingTracker
     from gazefinder.outputs.streams.outlet import log
@@ -94,6 +94,8 @@ def serve(
         loaded.check_screen(chosen)
     watched = read_regions(regions, chosen) if regions else []
     save_as = None if save_profile is None else profile_path(save_profile)
+    if save_as:
+        refuse_other_file(save_as)
     tracker = CalibratingTracker(loaded, chosen, save_as=save_as, shows_points=True)
     draw_targets = _target_drawer(tracker, is_needed=source != SIMULATED)
     log.addHandler(logging.StreamHandler())
