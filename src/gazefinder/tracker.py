@@ -50,8 +50,9 @@ class Tracker:
         seen = self.observation
         estimate = self._profile.read(seen)
         if isinstance(estimate, Status):
-            return GazeSample(t_seconds, estimate, head=seen.head)
-        sample = GazeSample(t_seconds, Status.OK, *estimate, head=seen.head)
+            sample = GazeSample(t_seconds, estimate, head=seen.head)
+        else:
+            sample = GazeSample(t_seconds, Status.OK, *estimate, head=seen.head)
         return self._smoother.smooth(sample) if self._smoother else sample
 
     def process_frame(self, frame: Frame) -> GazeSample:

@@ -12,22 +12,8 @@ from gazefinder.values import Floats, Image
 PATCH_SIDE = 64
 WIDTH_OF_EYE_DISTANCE = 1.05
 """The iris network expects 2.3 eye widths, which is about this."""
-EYE_ROWS, EYE_COLUMNS = slice(20, 44), slice(11, 53)
-TEXTURE_SIZE = (EYE_ROWS.stop - EYE_ROWS.start) * (EYE_COLUMNS.stop - EYE_COLUMNS.start)
 
 _LOG_BRIGHTNESS = np.log(np.arange(256, dtype=np.float32) + 8)
-
-
-def _blur_matrix(sigma_px: float, kept: slice) -> Floats:
-    pixels = np.arange(PATCH_SIDE)
-    weights = np.exp(-0.5 * ((pixels[kept, None] - pixels) / sigma_px) ** 2).round(6)
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
-
-
-# As matrices, blurring and cropping are one small product on each side.
-_FINE, _COARSE = (
-    (_blur_matrix(sigma_px, EYE_ROWS), _blur_matrix(sigma_px, EYE_COLUMNS).T.copy()) for sigma_px in (0.7, 4)
-)
 
 
 def patch_windows(eyes_px: Floats) -> list[Window]:
@@ -43,13 +29,33 @@ def cut_patches(image: Image, eyes_px: Floats) -> NDArray[np.uint8]:
     return np.array([to_grey(window.cut(image, PATCH_SIDE, PATCH_SIDE)) for window in patch_windows(eyes_px)])
 
 
-def textures(patches: NDArray[np.uint8]) -> Floats:
-    """Unit vectors (..., 2, TEXTURE_SIZE) of each eye's band-passed log brightness, which light barely changes.
+def _blur_matrix(sigma_px: float, kept: range) -> Floats:
+    weights = np.exp(-0.5 * (np.subtract.outer(kept, range(PATCH_SIDE)) / sigma_px) ** 2).round(6)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
-    The second eye is mirrored, so that both look like the first.
-    """
-    light = cv2.LUT(patches.reshape(-1, PATCH_SIDE), _LOG_BRIGHTNESS).reshape(patches.shape)
-    detail = _FINE[0] @ light @ _FINE[1] - _COARSE[0] @ light @ _COARSE[1]
-    detail[..., 1, :, :] = detail[..., 1, :, ::-1]
-    detail = detail.reshape(*patches.shape[:-2], TEXTURE_SIZE)
-    return np.asarray(detail / np.sqrt(np.vecdot(detail, detail) + np.float32(1e-2))[..., None])
+
+class BandPass:
+    """Part of each patch's log brightness between two blurs, which light barely changes."""
+
+    def __init__(self, fine_px: float, coarse_px: float, rows: range, columns: range) -> None:
+        self.size = len(rows) * len(columns)
+        # As matrices, blurring, cropping and mirroring are one small product on each side.
+        self._down = [_blur_matrix(sigma_px, rows) for sigma_px in (fine_px, coarse_px)]
+        across = [_blur_matrix(sigma_px, columns).T for sigma_px in (fine_px, coarse_px)]
+        self._across = [np.array([blur, blur[::-1]]) for blur in across]
+
+    def __call__(self, patches: NDArray[np.uint8]) -> Floats:
+        """Unit vectors (..., 2, size). The second eye is mirrored, so that both look like the first."""
+        light = cv2.LUT(patches.reshape(-1, PATCH_SIDE), _LOG_BRIGHTNESS).reshape(patches.shape)
+        detail = self._down[0] @ light @ self._across[0] - self._down[1] @ light @ self._across[1]
+        return unit_vectors(detail.reshape(*patches.shape[:-2], self.size))
+
+
+def unit_vectors(vectors: Floats) -> Floats:
+    """Along the last axis. One that is almost nothing stays so."""
+    return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors) + np.float32(1e-2))[..., None])
+
+
+textures = BandPass(0.7, 4, range(20, 44), range(11, 53))
+"""Of the eyes themselves."""
+TEXTURE_SIZE = textures.size

@@ -1,38 +1,48 @@
-"""Whether a patch shows the eye that the calibration saw, or a hand, a patch, or the other eye in a mirror."""
+"""Whether the patches show the eyes that the calibration saw, or a hand, an eye patch, or a mirror image."""
 
 import numpy as np
 
-from gazefinder.values import Floats
+from gazefinder.face.patches import BandPass, unit_vectors
+from gazefinder.values import Floats, Image
 
-DIRECTIONS, CHANGE_DIRECTIONS = 12, 24
+DIRECTIONS, CHANGE_DIRECTIONS = 12, 16
 MAX_ROWS = 200
-MIN_DIFFERENCE = 0.1
-"""Eyes whose unit looks differ by much less than this are too alike to tell a mirror by."""
+MIRRORED_BELOW = -0.04
+"""A lamp that moves to the other side of the face stays above this."""
+
+fine_detail = BandPass(1, 2, range(4, 50, 2), range(7, 58, 2))
+"""Of the eyes and the brows: a face's two sides differ in it, whichever of them is lit."""
 
 
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors) + np.float32(1e-9))[..., None])
+def _sample(rows: Floats) -> Floats:
+    return np.asarray(rows[np.linspace(0, len(rows) - 1, MAX_ROWS).astype(int)])
 
 
 def _main_directions(rows: Floats, count: int) -> Floats:
     strengths, mixes = np.linalg.eigh((rows @ rows.T).astype(float))
-    return np.asarray(mixes[:, -count:].T @ rows / np.sqrt(np.abs(strengths[-count:, None]) + 1e-3))
+    return np.asarray(mixes[:, -count:].T @ rows / np.sqrt(np.abs(strengths[-count:, None]) + 1e-3), np.float32)
 
 
 def usual_directions(looks: Floats) -> Floats:
-    """Columns, from looks (n, eyes, features): each eye's main directions, then the one that tells the eyes apart."""
-    sample = _unit(looks[np.linspace(0, len(looks) - 1, MAX_ROWS).astype(int)])
-    first, second = means = sample.mean(axis=0)
-    # Gaze and light make the eyes differ too, so the directions in which each eye changes do not count.
-    changes = _main_directions((sample - means).reshape(2 * MAX_ROWS, -1), CHANGE_DIRECTIONS)
-    apart = first - second - changes @ (first - second) @ changes
-    apart /= max(apart @ (first - second), MIN_DIFFERENCE**2)
-    rows = np.vstack([*(_main_directions(sample[:, eye], DIRECTIONS) for eye in (0, 1)), apart])
-    return np.ascontiguousarray(rows.T, np.float32)
+    """The main directions (eyes, DIRECTIONS, features) of looks (n, eyes, features)."""
+    return np.array([_main_directions(rows, DIRECTIONS) for rows in unit_vectors(_sample(looks)).swapaxes(0, 1)])
 
 
-def familiarities(looks: Floats, directions: Floats) -> tuple[list[float], float]:
-    """How familiar each eye's looks are, from 0 to 1; and 1 if the eyes are on their usual sides, -1 if swapped."""
-    along = _unit(looks) @ directions
-    first, second = along[0, :DIRECTIONS], along[1, DIRECTIONS:-1]
-    return [float(first @ first), float(second @ second)], float(along[0, -1] - along[1, -1])
+def familiarities(looks: Floats, directions: Floats) -> list[float]:
+    """For each eye, the share of its looks that lies in its usual directions."""
+    along = np.vecdot(directions, unit_vectors(looks)[:, None])
+    return list(np.vecdot(along, along).tolist())
+
+
+def usual_asymmetry(patches: Image) -> Floats:
+    """How the two sides differ in pairs of patches, less the ways in which gaze and pose change that."""
+    detail = fine_detail(_sample(patches))
+    differences = detail[:, 0] - detail[:, 1]
+    usual = differences.mean(axis=0)
+    changes = _main_directions(differences - usual, CHANGE_DIRECTIONS)
+    return np.asarray(usual - changes @ usual @ changes)
+
+
+def is_mirrored(patches: Image, asymmetry: Floats) -> bool:
+    first, second = (fine_detail(patches) @ asymmetry).tolist()
+    return bool(first - second < MIRRORED_BELOW)

@@ -11,7 +11,7 @@ from gazefinder.face.eyes import Geometry, activations_of
 from gazefinder.face.patches import PATCH_SIDE, TEXTURE_SIZE
 from gazefinder.models.default import geometry
 from gazefinder.models.default.appearance import fit_appearance
-from gazefinder.models.default.familiarity import usual_directions
+from gazefinder.models.default.familiarity import usual_asymmetry, usual_directions
 from gazefinder.models.default.jitter import jitter_filter
 from gazefinder.models.default.measures import Eyes, read_eyes
 from gazefinder.models.default.model import SIGNS, DefaultModel
@@ -22,6 +22,7 @@ from gazefinder.values import TYPICAL_DISTANCE_MM, Floats, Observation
 
 WORSE_EYE_MISSES = 1.8
 """An eye that misses this many times as far as the other is closed, covered or not following."""
+TURN_PRIOR_SHARE = 0.5
 CHANGE_PENALTY = 0.01
 NARROWEST_QUANTILE = 0.03
 
@@ -70,13 +71,19 @@ class _Problem:
         scales = 1 / (np.repeat(spreads, [split, TEXTURE_SIZE]) + np.float32(1e-6))
         features *= scales
         poses = measures[:, 0, len(Geometry) :]
-        found = fit_appearance(features, SIGNS[used, 0], poses, self.targets, self.places, trusts, self.groups)
+        # Where the head follows the target by habit, the examples cannot say what a turn of the head alone does.
+        by_turn = np.zeros((geometry.POSE_COUNT, 2))
+        by_turn[:2] = TURN_PRIOR_SHARE * by_geometry[[geometry.SIN_YAW, geometry.SIN_PITCH]]
+        rest = self.targets - poses @ by_turn
+        found = fit_appearance(features, SIGNS[used, 0], poses, rest, self.places, trusts, self.groups)
 
         by_looks = np.pad(found.feature_weights * scales[:, None], ((0, 0), (0, 2)))
         biases = np.zeros((2, 4))
         biases[used] = np.hstack([found.biases, geometry_biases]) - SIGNS[used] * (means @ by_looks)
-        by_measures = np.hstack([np.pad(found.pose_weights, ((len(Geometry), 0), (0, 0))), by_geometry])
-        left_out = np.concatenate([found.left_out_points, left_out_by_geometry.swapaxes(0, 1)], axis=2)
+        by_measures = np.hstack([np.pad(found.pose_weights + by_turn, ((len(Geometry), 0), (0, 0))), by_geometry])
+        left_out = np.concatenate(
+            [found.left_out_points + poses @ by_turn, left_out_by_geometry.swapaxes(0, 1)], axis=2
+        )
         return _Weights(by_measures, by_looks[:split], self.texture_filter @ by_looks[split:], biases, left_out)
 
     @property
@@ -162,6 +169,7 @@ def fit(training: Training) -> Fit:
         follows_targets=np.isin([0, 1], used),
         blank_looks=blank_looks,
         directions=usual_directions(eyes.looks - blank_looks),
+        asymmetry=usual_asymmetry(patches),
         lid_gaps_mm=np.array([_lid_gaps_mm(gaps_mm) for gaps_mm in eyes.measures[..., Geometry.LID_GAP].clip(0).T]),
         seat=np.array(seat),
         hull=hull(problem.targets),

@@ -9,7 +9,7 @@ import numpy as np
 
 from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry
 from gazefinder.face.patches import TEXTURE_SIZE
-from gazefinder.models.default.familiarity import DIRECTIONS, familiarities
+from gazefinder.models.default.familiarity import DIRECTIONS, familiarities, fine_detail, is_mirrored
 from gazefinder.models.default.geometry import MEASURE_COUNT, NEARNESS, ROLL, Seat
 from gazefinder.models.default.measures import Eyes, read_eyes
 from gazefinder.models.default.reach import Reach
@@ -21,9 +21,10 @@ SIGNS = np.array([[1, 1, 1, 1], [-1, 1, -1, 1]], np.float32)
 MIN_NEARNESS = 0.5
 """A face more than twice as far away as in the calibration is someone else's."""
 MIN_FAMILIARITY = 0.5
-MIRRORED_BELOW = -0.2
 SHUT_BELOW_NARROWEST = 0.8
 WINK_BELOW_OTHER = 0.6
+STALE_BEYOND_OTHER = 0.25
+"""An eye that was last measured half shut has changed too much since for its estimate to be mended."""
 HALF_CONFIDENT_DIAGONALS = 0.1
 MAX_DIAGONALS_AWAY = 2.0
 
@@ -41,6 +42,7 @@ class DefaultModel:
     follows_targets: Floats
     blank_looks: Floats
     directions: Floats
+    asymmetry: Floats
     lid_gaps_mm: Floats
     """For each eye, the narrowest and the usual."""
     seat: Floats
@@ -58,14 +60,15 @@ class DefaultModel:
         return Reach(self.hull, self.screen_size)
 
     def predict(self, observation: Observation) -> Estimate | Status:
+        assert observation.eye_patches is not None
         eyes = read_eyes(observation, self.usual_distance_mm.item())
         measures = eyes.measures.tolist()
         roll_rad, nearness = measures[0][ROLL], measures[0][NEARNESS]
         if nearness < MIN_NEARNESS:
             return Status.NO_FACE
-        likeness, sides = familiarities(eyes.looks - self.blank_looks, self.directions)
+        likeness = familiarities(eyes.looks - self.blank_looks, self.directions)
         familiar = [eye for eye in (0, 1) if self.follows_targets[eye] and likeness[eye] >= MIN_FAMILIARITY]
-        if not familiar or (sides < MIRRORED_BELOW and min(likeness) >= MIN_FAMILIARITY):
+        if not familiar or is_mirrored(observation.eye_patches, self.asymmetry):
             return Status.NO_EYES
         openness = [1.0, 1.0] if observation.openness is None else observation.openness.tolist()
         narrowest_mm, usual_mm = self.lid_gaps_mm.T.tolist()
@@ -79,12 +82,15 @@ class DefaultModel:
         if not used:
             return Status.BLINK
 
+        if len(used) == 2 and observation.texture_changes is not None:
+            changes = np.vecdot(observation.texture_changes, observation.texture_changes).tolist()
+            used = [eye for eye in used if changes[eye] < changes[1 - eye] + STALE_BEYOND_OTHER]
         by_eye = self._estimates(eyes, observation.texture_changes)
         both = [(first + last) / 2 for first, last in zip(by_eye[used[0]], by_eye[used[-1]], strict=True)]
         point = self._seat.move(complex(*self._reach.blend(*both)), roll_rad, nearness)
         if not abs(point) < MAX_DIAGONALS_AWAY:
             return Status.NO_EYES
-        opening = sum((gaps_mm[eye] + 1) / (usual_mm[eye] + 1) for eye in used) / len(used)
+        opening = sum(min(openness[eye], 1) * (gaps_mm[eye] + 1) / (usual_mm[eye] + 1) for eye in used) / len(used)
         familiarity = sum(likeness[eye] for eye in used) / len(used)
         miss = self._expected_miss(math.dist(both[:2], both[2:]), opening, familiarity, len(used))
         width, height = self.screen_size.tolist()
@@ -98,7 +104,7 @@ class DefaultModel:
 
     def _expected_miss(self, disagreement: float, opening: float, familiarity: float, eye_count: int) -> float:
         """Low lids hide the iris, and appearance parts from geometry where one of them is wrong."""
-        miss = math.hypot(self.usual_miss.item(), 0.3 * disagreement) / max(opening, 0.1) ** 2 / familiarity**2
+        miss = math.hypot(self.usual_miss.item(), 0.3 * disagreement) / max(opening, 0.1) ** 1.5 / familiarity**2
         return miss * math.sqrt(2 / eye_count)
 
     def to_arrays(self) -> Mapping[str, Floats]:
@@ -116,7 +122,8 @@ def load(arrays: Mapping[str, Floats]) -> DefaultModel:
         "biases": (2, 4),
         "follows_targets": (2,),
         "blank_looks": (look_count,),
-        "directions": (look_count, 2 * DIRECTIONS + 1),
+        "directions": (2, DIRECTIONS, look_count),
+        "asymmetry": (fine_detail.size,),
         "lid_gaps_mm": (2, 2),
         "seat": (len(Seat._fields),),
         "hull": (len(arrays["hull"]), 2),
