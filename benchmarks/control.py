@@ -17,15 +17,15 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from gazefinder import calibrate
-from gazefinder.calibration.paths import TargetPath, zigzag
+from gazefinder.calibration.live.plan import Plan
+from gazefinder.calibration.live.session import calibration_flow
 from gazefinder.control.commands import Click
 from gazefinder.simulation.user import SimulatedUser
-from gazefinder.sources.simulated import SimulatedSource
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from control_driver import drive
 from control_rig import SCREEN, SENTENCE, GazeError, Rig
+from live_driver import DrawnUser, Driver, at_once
 from reading_traces import RATE_HZ, play, real_viewing, simulated_reading
 from virtual_desktop import VirtualDesktop
 
@@ -35,9 +35,9 @@ CAMERA_PX = (1280, 720)
 
 
 def simulated_profile():
-    path = TargetPath.joined([zigzag(16, 5), zigzag(14, 5, vertical=True)])
-    user = SimulatedUser(SCREEN, frame_size_px=CAMERA_PX)
-    return calibrate(SimulatedSource(user, path.at, duration_seconds=path.duration_seconds, fps=15), SCREEN)
+    """From the default live routine, run with no window."""
+    flow = calibration_flow(SCREEN, None, Plan(seed=0), submit=at_once)
+    return Driver(flow, DrawnUser(SimulatedUser(SCREEN, frame_size_px=CAMERA_PX)), fps=30).finish().profile
 
 
 def on_desktop(options, task, directions_deg, **details):
@@ -46,9 +46,8 @@ def on_desktop(options, task, directions_deg, **details):
     print(f"The tracker's own error, before any is added: {profile.quality.error_deg:.1f} degrees", flush=True)
     with VirtualDesktop() as desktop:
         errors = [{"direction_deg": one, "seed": one + options.seed} for one in directions_deg]
-        return [
-            drive(desktop, profile, task, error=one, is_error_measured=options.measured, **details) for one in errors
-        ]
+        details |= {"is_error_measured": options.measured, "is_tracked": not options.true_gaze}
+        return [drive(desktop, profile, task, error=error, **details) for error in errors]
 
 
 def targets(options):
@@ -110,8 +109,8 @@ def sweep(options):
         "1° offset, 0.5° jitter": ({"offset_deg": 1, "jitter_deg": 0.5}, True),
         "2.5°, 1°": ({}, True),
         "2.5°, 1°, unknown to the profile": ({}, False),
-        "2.5°, 1°, turning half a circle across the screen": ({"swirl_deg": 180}, True),
-        "2.5°, 1°, turning a whole circle": ({"swirl_deg": 360}, True),
+        "2.5°, 1°, turning a whole circle across the screen": ({"swirl_deg": 360}, True),
+        "1.5°, 1°, and 1.3° that changes from place to place": ({"offset_deg": 1.5, "ripple_deg": 1.3}, True),
         "4°, 1.5°": ({"offset_deg": 4, "jitter_deg": 1.5}, True),
         "5°, 1.5°": ({"offset_deg": 5, "jitter_deg": 1.5}, True),
     }
@@ -159,6 +158,7 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--from-rest", action="store_true", help="let the bar fold before each target")
     parser.add_argument("--unmeasured", dest="measured", action="store_false", help="hide the error from the profile")
+    parser.add_argument("--true-gaze", action="store_true", help="leave out the tracker's own error")
     parser.add_argument("--folder", type=Path, default=Path("control-pictures"))
     options = parser.parse_args()
     with TemporaryDirectory() as home:

@@ -22,24 +22,27 @@ from gazefinder.simulation.user import SimulatedUser
 from gazefinder.values import Status
 
 
-def drive(desktop, profile, task, *, error=None, is_error_measured=True, monitor=None, timeout_seconds=900, **details):
-    """What a task of `Driver` reports. Where the error is not measured, the profile knows nothing of it."""
+def drive(desktop, profile, task, *, error=None, is_error_measured=True, is_tracked=True, monitor=None, **details):
+    """What a task of `Driver` reports. Where the error is not measured, the profile knows nothing of it.
+
+    Unless `is_tracked`, the error is added to the true gaze, and the tracker gives only the status.
+    """
     error = {"offset_deg": 2.5, "jitter_deg": 1.0} | (error or {})
     if is_error_measured:
-        error_px = float(np.hypot(GazeError(**error).mean_px(), profile.quality.error_px))
+        error_px = float(np.hypot(GazeError(**error).mean_px(), is_tracked * profile.quality.error_px))
         quality = replace(profile.quality, error_px=error_px, error_fraction=error_px / profile.screen.diagonal_px)
         profile = replace(profile, quality=quality)
     save_profile(profile, "driven")
-    job = json.dumps({"task": task, "error": error, "monitor": monitor, "details": details})
+    job = json.dumps({"task": task, "error": error, "is_tracked": is_tracked, "monitor": monitor, "details": details})
     process = desktop.start(sys.executable, __file__, job, stdout=subprocess.PIPE)
-    output = process.communicate(timeout=timeout_seconds)[0]
+    output = process.communicate(timeout=details.get("seconds", 0) * 4 + 600)[0]
     assert process.returncode == 0
     return json.loads(output)
 
 
 class Driver:
-    def __init__(self, session, error):
-        self.session, self.feed, self.error = session, session.feed, error
+    def __init__(self, session, error, is_tracked):
+        self.session, self.feed, self.error, self.is_tracked = session, session.feed, error, is_tracked
         self.user = session.operator = Operator(session.controller.context.measured)
         self.events, self.results = [], {}
         self.update, session.update = session.update, self.add_error
@@ -55,7 +58,7 @@ class Driver:
 
     def add_error(self, sample):
         if sample and sample.point:
-            x, y = self.error.add_to(sample.point)
+            x, y = self.error.add_to(sample.point if self.is_tracked else self.feed.viewer.user.gaze)
             sample = replace(sample, x=x, y=y)
         self.update(sample)
 
@@ -274,7 +277,7 @@ def main():
     job = json.loads(sys.argv[1])
     viewer.SimulatedUser = partial(SimulatedUser, frame_size_px=load_profile("driven").frame_size_px)
     with open_session(Options("simulated", "driven", job["monitor"])) as session:
-        driver = Driver(session, GazeError(**job["error"]))
+        driver = Driver(session, GazeError(**job["error"]), job["is_tracked"])
         driver.user.script = driver.run(job["task"], job["details"])
         run_application()
     print(json.dumps(driver.results))

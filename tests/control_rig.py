@@ -19,27 +19,34 @@ SENTENCE = "Please open the window, it is warm."
 
 @dataclass
 class GazeError:
-    """An offset, and normal jitter along each axis. The offset turns `swirl_deg` from one corner to the opposite."""
+    """An offset, and normal jitter along each axis. The offset turns `swirl_deg` from one corner to the opposite.
+
+    `ripple_deg` is the standard deviation of a further offset that changes within a few degrees, as a tracker's does.
+    """
 
     offset_deg: float = 2.5
     jitter_deg: float = 1.0
     direction_deg: float = 30.0
     swirl_deg: float = 0.0
+    ripple_deg: float = 0.0
     seed: int = 0
     random: np.random.Generator = field(init=False)
 
     def __post_init__(self):
         self.random = np.random.default_rng(self.seed)
+        self._waves = np.random.default_rng([self.seed, 1]).normal(0, 12, (3, 2, 8))
 
     def add_to(self, point, screen=SCREEN):
         angle = math.radians(self.direction_deg + self.swirl_deg * (point[0] + point[1]) / 2)
         error_deg = self.offset_deg * np.array([math.cos(angle), math.sin(angle)])
         error_deg += self.random.normal(0, self.jitter_deg, 2)
+        error_deg += self.ripple_deg / 2 * np.sin(np.tensordot((*point, 1), self._waves, 1)).sum(axis=1)
         return tuple((point + error_deg * screen.fractions_per_degree()).tolist())
 
     def mean_px(self, screen=SCREEN):
         """What a validation would measure."""
-        offsets_deg = np.random.default_rng(0).normal((self.offset_deg, 0), self.jitter_deg, (10_000, 2))
+        spread_deg = math.hypot(self.jitter_deg, self.ripple_deg)
+        offsets_deg = np.random.default_rng(0).normal((self.offset_deg, 0), spread_deg, (10_000, 2))
         return float(np.linalg.norm(offsets_deg, axis=1).mean() * screen.fractions_per_degree()[0] * screen.width_px)
 
 

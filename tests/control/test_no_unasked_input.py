@@ -139,7 +139,7 @@ def test_a_blink_or_a_switch_stands_in_for_every_dwell(select_by):
     def select(gaze):
         rig.hold(0.7, gaze)
         if select_by == "blink":  # The falling lids drag the estimate down.
-            rig.hold(0.07, (gaze[0], gaze[1] + 100))
+            rig.frame((gaze[0], gaze[1] + 500))
             rig.close_eyes(0.8, gaze)
         else:
             rig.controller.press_switch(rig.t_seconds)

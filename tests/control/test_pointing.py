@@ -53,6 +53,18 @@ def test_the_ring_fills_during_a_dwell():
     assert progress[0] == 0 and progress[-1] > 0.9
 
 
+def test_a_dwell_outlasts_blinks_and_an_estimate_that_overshoots():
+    rig = Rig()
+    x, y = tab = rig.buttons["tab"].box.centre
+    rig.hold(1, TARGET)
+    rig.hold(0.5, (x, y - 220))
+    for _ in range(3):
+        rig.hold(0.5, tab)
+        rig.frame((x, y + 500))
+        rig.close_eyes(0.2, tab)
+    assert "click" in rig.buttons
+
+
 def test_a_drag_holds_the_button_only_after_both_ends_are_chosen():
     rig, end = Rig(), (1300, 400)
     rig.run(rig.user.click(TARGET, "drag"))

@@ -26,7 +26,7 @@ MOUSE_STAYS_IGNORED_SECONDS = 30.0
 ANSWERING_MOUSE_PX = 200
 """A mouse that goes this far ends a call for help. A knock against the table must not."""
 ALARM_EVERY_SECONDS = 6.0
-AIMING_DWELLS = 0.8
+AIMING_DWELLS = 0.7
 """Each step of aiming is shorter than a dwell on a button: an action is already chosen, and no one step clicks."""
 REPEATED_OFFER_SECONDS = 30.0
 UNSEEN_SECONDS = 1.5
@@ -56,6 +56,7 @@ class Controller:
         self._mark: Point | None = None
         self._trouble = Status.NO_CAMERA
         self._now = self._mode_since = self._seen_at = math.nan
+        self._point_at = -math.inf
         self._sample_at = self._switch_at = self._mouse_at = self._alarm_at = self._offer_at = -math.inf
 
     @property
@@ -126,10 +127,10 @@ class Controller:
                 self._go(Go.HOME, by_choice=False)
 
     def _see(self, sample: GazeSample) -> None:
-        step_seconds, self._sample_at = sample.t_seconds - self._sample_at, sample.t_seconds
+        gap_seconds, self._sample_at = sample.t_seconds - self._sample_at, sample.t_seconds
         was_closed = self._closure.is_closed
         closed_seconds = self._closure.update(sample)
-        if step_seconds > MAX_GAP_SECONDS:
+        if gap_seconds > MAX_GAP_SECONDS:
             self._selector.look.end()
         if sample.status not in (Status.OK, Status.BLINK):
             self._lose_sight(sample.status)
@@ -140,6 +141,8 @@ class Controller:
         elif closed_seconds:
             self._see_eyes_open(closed_seconds)
         elif sample.point and math.isfinite(sum(sample.point)):
+            # A look goes on through a short blink, and so does its dwell.
+            step_seconds, self._point_at = sample.t_seconds - self._point_at, sample.t_seconds
             self._selector.see(self._mode.steer(sample, self.context.measured.to_px(sample.point)), step_seconds)
             by_switch = self.context.settings.select_by == "switch"
             self._select(pressed=by_switch and self._now - self._switch_at <= SWITCH_WAITS_SECONDS)

@@ -67,8 +67,11 @@ class Sizes:
     @property
     def cell_px(self) -> float:
         """The side of a button. However bad the calibration, enough of them fit to make a menu."""
-        wanted_px = max(CELL_IN_ERRORS * self.error_px, MIN_CELL_PX) * self.button_scale
-        return min(wanted_px, self.screen.width / MIN_COLUMNS, self.screen.height / MIN_ROWS)
+        return min(self._wanted_px, self.screen.width / MIN_COLUMNS, self.screen.height / MIN_ROWS)
+
+    @property
+    def _wanted_px(self) -> float:
+        return max(CELL_IN_ERRORS * self.error_px, MIN_CELL_PX) * self.button_scale
 
     @property
     def bar_height_px(self) -> float:
@@ -110,11 +113,11 @@ class Sizes:
         ]
 
     def reach(self, box: Box, stands_apart: bool) -> Box:
-        """Where a look counts for a button: at least a whole cell, and on past any edge of the screen beside it."""
-        side_px = self.cell_px
+        """Where a look counts for a button: as far as the error calls for, and on past any edge of the screen."""
+        side_px = self._wanted_px
         if stands_apart:  # With no close neighbour, a button can forgive far more error than was measured.
-            wanted_px = max(1.4 * side_px, LONE_BUTTON_DEG * self.degree_px)
-            side_px = min(wanted_px, self.screen.height / 2, self.screen.width / 3)
+            side_px = max(1.4 * side_px, LONE_BUTTON_DEG * self.degree_px)
+        side_px = min(side_px, self.screen.height / 2, self.screen.width / 3)
         reach = Box.around(box.centre, max(box.width, side_px), max(box.height, side_px))
         outer = self.screen.grown(max(1.5 * self.error_px, side_px / 2))
         return Box.between(

@@ -20,10 +20,12 @@ from gazefinder.values import Point
 
 SPREAD_PER_MEAN_ERROR = math.sqrt(2 / math.pi)
 """One axis's standard deviation, for a round normal error whose mean length is 1."""
-SPREADS_IN_VIEW = 2.5
+SPREADS_IN_VIEW = 2.0
+ERRORS_IN_A_TARGET = 3.0
+"""At full power a target is this many errors wide, which is enough even where no two looks share their error."""
 MIN_GAIN = 1.6
 MAX_CLOSE_LOOKS = 2
-MAX_LAST_MOVE = 1.2
+MAX_LAST_MOVE = 1.7
 """In target sizes."""
 SIDESTEP, MIN_STEP = 0.12, 0.08
 """Of the frame's width: how far from its middle the later lenses put the target, and how far the eyes must follow."""
@@ -53,7 +55,7 @@ class Magnifier:
         moved_px = math.dist(self._fit[0], replace(self, looks=self.looks[:-1]).point)
         likely_miss_px = self._fit[1] / SPREAD_PER_MEAN_ERROR
         if len(self.looks) == 2:
-            return likely_miss_px <= self.target_px / 3 and moved_px <= MAX_LAST_MOVE * self.target_px
+            return likely_miss_px <= self.target_px / 4 and moved_px <= MAX_LAST_MOVE * self.target_px
         # A look that only confirms the one before shows that the error is smoother than was feared, and a look far
         # from it that the error is rougher.
         if moved_px <= self.target_px:
@@ -84,7 +86,7 @@ class Magnifier:
     @property
     def _enough_power(self) -> float:
         """It goes no higher: under ever more power, even an idle stare would seem to close in on something."""
-        return 1 + 2 * self.sizes.error_px / self.target_px
+        return 1 + ERRORS_IN_A_TARGET * self.sizes.error_px / self.target_px
 
     @property
     def _half_side_px(self) -> float:

@@ -1,12 +1,11 @@
 """Turns looks, long blinks and switch presses into selections."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gazefinder.control.look import Look
+from gazefinder.control.look import Leaps, Look
 from gazefinder.control.view import Button
 from gazefinder.values import Point
 
@@ -20,8 +19,6 @@ HOVER_SECONDS = 0.25
 REPEAT_SECONDS = 0.2
 PRESS_LOOK_SECONDS = 0.15
 STUCK_SECONDS = 1.2
-LEAP_SECONDS, LEAP_IN_RADII = 0.4, 4.5
-"""Reading does not carry the gaze this far in this time, but for the sweep back to the start of a line."""
 UNLEAPT_DWELLS = 3.5
 
 
@@ -50,8 +47,8 @@ class Selector:
         self.look = Look(radius_px)
         self._settling_seconds = 0.0
         self._hovered: Button | None = None
-        self._hovered_seconds = self._clock_seconds = 0.0
-        self._trail: deque[tuple[float, Point]] = deque()
+        self._hovered_seconds = self._carried_seconds = 0.0
+        self._leaps = Leaps()
         self._has_leapt = False
         self._taken = Focus()
         """The last selection, for as long as the gaze stays on it."""
@@ -67,14 +64,17 @@ class Selector:
     def see(self, point: Point, step_seconds: float) -> None:
         self._settling_seconds -= step_seconds
         self._hovered_seconds += step_seconds
-        self._clock_seconds += min(step_seconds, LEAP_SECONDS)
-        self._trail.append((self._clock_seconds, point))
-        while len(self._trail) > 1 and self._clock_seconds - self._trail[1][0] >= LEAP_SECONDS:
-            self._trail.popleft()
+        self._leaps.see(point, step_seconds, self.look.radius_px)
         if self._settling_seconds > 0:
             return
+        earlier, earlier_seconds = self.look.centre, self.look.seconds
         self.look.add(point, step_seconds)
         centre, taken = self.look.centre, self._taken.point
+        if not (earlier and centre) or abs(centre[0] - earlier[0]) > self.look.radius_px:
+            self._carried_seconds = 0.0
+        elif self._hovered and self.look.seconds < earlier_seconds:
+            # A webcam's estimate slips up and down, where reading moves across: such a slip within a button is no move.
+            self._carried_seconds += earlier_seconds - self.look.seconds
         if centre and taken and self.look.is_steady and math.dist(centre, taken) > 1.5 * self.look.radius_px:
             self._taken, self._repeats = Focus(), 0
 
@@ -84,11 +84,15 @@ class Selector:
 
     def focus(self, point: Point, buttons: Sequence[Button], rules: Rules, *, pressed: bool) -> Focus:
         """`point` is the look's corrected centre."""
-        button = next((button for button in buttons if button.reach.contains(point)), None)
+        in_reach = [button for button in buttons if button.reach.contains(point)]
+        button = min(in_reach, key=lambda button: math.dist(button.box.centre, point), default=None)
         if button is not self._hovered:
             self._hovered, self._hovered_seconds = button, 0.0
-            self._has_leapt = math.dist(self._trail[0][1], self._trail[-1][1]) > LEAP_IN_RADII * self.look.radius_px
-        centre, seconds = self.look.centre, self.look.seconds
+            self._has_leapt, self._carried_seconds = False, 0.0
+        if button and (self._has_leapt or self._leaps.has_just_landed):
+            self._has_leapt = True
+            self._leaps.renew()
+        centre, seconds = self.look.centre, self.look.seconds + self._carried_seconds
         if not self.look.is_steady or not (button or rules.takes_places):
             return Focus(centre)
         progress = seconds / self._needed_seconds(button, rules)
@@ -117,7 +121,7 @@ class Selector:
         self._repeats = self._repeats + 1 if self.is_lingering else 0
         self._taken = focus
         if focus.button and focus.button.again == "steadily":
-            self.look.seconds = 0.0
+            self.look.seconds = self._carried_seconds = 0.0
         else:
             self.start_over()
         return focus
