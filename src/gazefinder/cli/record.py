@@ -64,7 +64,7 @@ def record(
     seed = secrets.randbelow(10**6) if shuffle and seed is None else seed
     slides = list_slides(pictures, seconds, durations, seed) if pictures else []
     for slide in with_progress(slides, "Checking pictures"):  # A damaged one must not end a session midway.
-        read_picture(slide.path)
+        read_picture(slide.path, enough_px=1)
     # Nobody in a file looks at our dots.
     validates = validation and (source == SIMULATED or camera_named_by(source) is not None)
     needs_window = bool(validates or slides)

@@ -76,7 +76,7 @@ def _read_durations(table: Path, folder: Path, paths: list[Path]) -> dict[Path, 
 
 def load_slide(path: Path, screen: Screen) -> Picture:
     """The picture, as large as fits the screen with its proportions kept, in the middle."""
-    image = to_bgr(read_picture(path, on_white=True))
+    image = to_bgr(read_picture(path, on_white=True, enough_px=max(screen.width_px, screen.height_px)))
     scale = min(screen.width_px / image.shape[1], screen.height_px / image.shape[0])
     width, height = (max(round(side * scale), 1) for side in image.shape[1::-1])
     left, top = (screen.width_px - width) // 2, (screen.height_px - height) // 2
