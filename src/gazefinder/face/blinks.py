@@ -14,6 +14,8 @@ CONTRAST_POWER, MIN_CONTRAST_RATIO, CONTRAST_FLOOR = 0.2, 0.4, 0.05
 SHUT_GAP_MM = 2.0
 """Narrower than any open eye, for stills and for videos that start with the eyes shut."""
 STALE_CHANGE = 0.06
+HIDDEN_BELOW_OTHER = 0.2
+"""An eye whose iris has long had this little of the other's contrast is closed or covered."""
 
 
 class _Eye:
@@ -62,17 +64,20 @@ class LidWatcher:
         step_seconds = t_seconds - self._t_seconds if t_seconds > self._t_seconds else 0.0
         self._t_seconds = t_seconds
         measured = [eye.openness for eye in self._eyes]
-        # An eye that has changed since it was measured has most likely moved with the other.
-        openness = [
-            measured[1 - eye] if changes[eye] > STALE_CHANGE + changes[1 - eye] else measured[eye] for eye in (0, 1)
-        ]
+        seeing = self._seeing_eyes()
+        openness = [measured[eye] if eye in seeing else 0.0 for eye in (0, 1)]
+        for eye in seeing:  # An eye that has changed since it was measured has most likely moved with the other.
+            if len(seeing) == 2 and changes[eye] > STALE_CHANGE + changes[1 - eye]:
+                openness[eye] = measured[1 - eye]
         level = max(openness)
         if math.isnan(self._closed_seconds):
             if level < CLOSES_BELOW:
                 self._closed_seconds = t_seconds if math.isfinite(t_seconds) else 0.0
         elif level > OPENS_ABOVE:
             self._closed_seconds = math.nan
-        elif t_seconds - self._closed_seconds > BLINK_SECONDS and self._is_looking_down():
+        elif t_seconds - self._closed_seconds > BLINK_SECONDS and sum(
+            measured[eye] for eye in seeing
+        ) > SHUT_BELOW * len(seeing):
             self._closed_seconds = math.nan
             for eye in self._eyes:
                 eye.recent = eye.now
@@ -84,8 +89,8 @@ class LidWatcher:
 
     @property
     def are_up(self) -> bool:
-        return max(eye.openness for eye in self._eyes) > UP_ABOVE
+        return max(self._eyes[eye].openness for eye in self._seeing_eyes()) > UP_ABOVE
 
-    def _is_looking_down(self) -> bool:
-        openness = [eye.openness for eye in self._eyes if eye.has_been_open] or [eye.openness for eye in self._eyes]
-        return sum(openness) / len(openness) > SHUT_BELOW
+    def _seeing_eyes(self) -> list[int]:
+        contrasts = [eye.usual[1] if eye.has_been_open else 0.0 for eye in self._eyes]
+        return [eye for eye in (0, 1) if contrasts[eye] >= HIDDEN_BELOW_OTHER * max(contrasts)]

@@ -21,6 +21,8 @@ TRUNK_TENSOR = 147
 """The last layer that the network's two heads share, 8×8×128."""
 TRUNK_CELLS = (slice(2, 6), slice(1, 7))
 ACTIVATION_COUNT = 4 * 6 * 128
+PATCH_MM_PER_PX = 1.03
+"""For an average face."""
 CONTOUR_CORNERS, CONTOUR_LOWER_LID, CONTOUR_UPPER_LID = [0, 8], slice(3, 6), slice(11, 14)
 
 
@@ -40,12 +42,14 @@ class EyeReading(NamedTuple):
     iris_px: Floats
     geometry_mm: Floats
     activations: Floats
-    iris_contrast: float
+
+
+def iris_contrast(patch: Image, geometry_mm: Floats) -> float:
     """How much darker the iris is than what lies on each side of it, in log brightness."""
-
-
-def _iris_contrast(patch: Image, iris_from_centre: Floats) -> float:
-    x, y = (iris_from_centre + (PATCH_SIDE - 1) / 2).clip(0, PATCH_SIDE - 1).tolist()
+    offsets_px = (
+        float(geometry_mm[axis]) / PATCH_MM_PER_PX for axis in (Geometry.IRIS_FROM_MESH_X, Geometry.IRIS_FROM_MESH_Y)
+    )
+    x, y = (min(max((PATCH_SIDE - 1) / 2 + offset_px, 0), PATCH_SIDE - 1) for offset_px in offsets_px)
     across = np.log(cv2.getRectSubPix(patch, (21, 3), (x, y)).sum(axis=0) + 24.0).tolist()
     return float(sum(across[:4] + across[-4:]) / 8 - sum(across[7:14]) / 7)
 
@@ -84,7 +88,7 @@ class IrisReader:
             (contour[CONTOUR_LOWER_LID, 1] - contour[CONTOUR_UPPER_LID, 1]).mean() * px_per_step,
             level[1] @ (mesh_px[UPPER_LIDS[eye], :2].mean(axis=0) - eyes_px[eye]),
         ]
-        return EyeReading(iris_px, np.multiply(geometry_px, scale), activations, _iris_contrast(patch, iris))
+        return EyeReading(iris_px, np.multiply(geometry_px, scale), activations)
 
 
 def eye_centres(mesh_px: Floats) -> Floats:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gazefinder.face.blinks import LidWatcher
-from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry, IrisReader, eye_centres
+from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry, IrisReader, eye_centres, iris_contrast
 from gazefinder.face.follower import FaceFollower
 from gazefinder.face.images import check_image
 from gazefinder.face.mesh import EYE_CORNERS, UPPER_LIDS
@@ -60,7 +60,9 @@ class FaceObserver:
             reading = self._reader.read(eye, patches[eye], patch_windows(eyes_px)[eye], mesh_px)
             self._geometry_mm[eye], self._activations[eye] = reading.geometry_mm, reading.activations
             self._textures[eye], self._read_seconds[eye], changes[eye] = seen[eye], t_seconds, 0.0
-            self._lids.measure(eye, float(reading.geometry_mm[Geometry.LID_GAP]), reading.iris_contrast)
+            self._lids.measure(
+                eye, float(reading.geometry_mm[Geometry.LID_GAP]), iris_contrast(patches[eye], reading.geometry_mm)
+            )
         openness, is_blink = self._lids.judge(t_seconds, changes)
         return Observation(
             t_seconds,

@@ -21,7 +21,7 @@ class Appearance(NamedTuple):
     biases: Floats
     """(eyes, 2)."""
     left_out_points: Floats
-    """(eyes, n, 2): each eye's estimate by a fit without that example's group."""
+    """(n, 2): each example's estimate by a fit without its group."""
 
 
 def _noise(places: Floats, trusts: Floats) -> Floats:
@@ -61,5 +61,5 @@ def fit_appearance(
         pose_weights = POSE_VARIANCES * (by_eye.sum(axis=0) @ poses)
         biases = usual_target[axis] + BIAS_VARIANCE * by_eye.sum(axis=1) - usual_pose @ pose_weights
         feature_weights = (duals * signs).astype(flat.dtype) @ flat
-        fits.append((feature_weights, pose_weights, biases, left_out.reshape(eye_count, count)))
+        fits.append((feature_weights, pose_weights, biases, left_out.reshape(eye_count, count).mean(axis=0)))
     return Appearance(*(np.stack(part, axis=-1) for part in zip(*fits, strict=True)))

@@ -54,10 +54,11 @@ def pose_measures(head: HeadPose, usual_distance_mm: float) -> list[float]:
 class Seat(NamedTuple):
     """Undoes what leaning and tilting do to the gaze point: they scale and turn it about the camera's place."""
 
-    camera_x: float = 0.0
-    camera_y: float = 0.0
-    usual_roll_rad: float = 0.0
-    roll_gain: float = 0.0
+    camera_x: float
+    camera_y: float
+    usual_sin_yaw: float
+    usual_roll_rad: float
+    roll_gain: float
     """1 or -1, as the picture is mirrored or not."""
 
     def move(self, point: Any, roll_rad: Any, nearness: Any, power: int = 1) -> Any:
@@ -101,4 +102,5 @@ def find_seat(measures: Floats, targets: Floats, screen_size: Floats) -> Seat:
     slopes = np.array([_fit_axis(axis, measures, targets[:, axis])[0][0] for axis in (0, 1)])
     camera = np.median(targets + slopes * (TURN_AT_CAMERA_MM - turns_mm), axis=0)
     camera_x, camera_y = camera.clip(0, screen_size).tolist()
-    return Seat(camera_x, camera_y, float(np.median(measures[:, ROLL])), float(np.sign(slopes[0])))
+    sin_yaw, roll_rad = np.median(measures[:, [SIN_YAW, ROLL]], axis=0).tolist()
+    return Seat(camera_x, camera_y, sin_yaw, roll_rad, float(np.sign(slopes[0])))

@@ -10,7 +10,7 @@ import numpy as np
 from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry
 from gazefinder.face.patches import TEXTURE_SIZE
 from gazefinder.models.default.familiarity import DIRECTIONS, familiarities, fine_detail, is_mirrored
-from gazefinder.models.default.geometry import MEASURE_COUNT, NEARNESS, ROLL, Seat
+from gazefinder.models.default.geometry import MEASURE_COUNT, NEARNESS, ROLL, SIN_YAW, Seat
 from gazefinder.models.default.measures import Eyes, read_eyes
 from gazefinder.models.default.reach import Reach
 from gazefinder.models.protocol import Estimate
@@ -21,6 +21,8 @@ SIGNS = np.array([[1, 1, 1, 1], [-1, 1, -1, 1]], np.float32)
 MIN_NEARNESS = 0.5
 """A face more than twice as far away as in the calibration is someone else's."""
 MIN_FAMILIARITY = 0.5
+MAX_HIDDEN_TURN, MAX_HIDDEN_LEAN = 0.17, 0.12
+"""What hides an eye can also bend the mesh, which then shows a turn or a lean that the head did not make."""
 SHUT_BELOW_NARROWEST = 0.8
 WINK_BELOW_OTHER = 0.6
 STALE_BEYOND_OTHER = 0.25
@@ -69,6 +71,12 @@ class DefaultModel:
         likeness = familiarities(eyes.looks - self.blank_looks, self.directions)
         familiar = [eye for eye in (0, 1) if self.follows_targets[eye] and likeness[eye] >= MIN_FAMILIARITY]
         if not familiar or is_mirrored(observation.eye_patches, self.asymmetry):
+            return Status.NO_EYES
+        has_moved = (
+            abs(measures[0][SIN_YAW] - self._seat.usual_sin_yaw) > MAX_HIDDEN_TURN
+            or abs(nearness - 1) > MAX_HIDDEN_LEAN
+        )
+        if has_moved and len(familiar) < self.follows_targets.sum():
             return Status.NO_EYES
         openness = [1.0, 1.0] if observation.openness is None else observation.openness.tolist()
         narrowest_mm, usual_mm = self.lid_gaps_mm.T.tolist()
