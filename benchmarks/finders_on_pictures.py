@@ -1,6 +1,7 @@
 """AlKassim and Memon's Table 2 on the BioID pictures in ../shared/data/bioid, testing on people not trained on.
 
-    python benchmarks/finders_on_pictures.py [--plot table2.png]
+    python benchmarks/finders_on_pictures.py [--plot table2.png] [--method NAME ...]
+    python benchmarks/finders_on_pictures.py --trainers
 
 Exits non-zero unless landmarks is within 0.05 on 90% of the pictures and within 0.10 on 99%.
 """
@@ -8,6 +9,7 @@ Exits non-zero unless landmarks is within 0.05 on 90% of the pictures and within
 import argparse
 import sys
 import time
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -46,22 +48,29 @@ def compare_networks(files):
         started = time.perf_counter()
         finder, _ = train_network(parts[0], coding, trainer)
         seconds = time.perf_counter() - started
-        pairs = [(finder.answer(grey)[0][:2], eyes) for grey, eyes in parts[1]]
-        across, down = np.median([np.abs(found - eyes).mean(axis=0) / eye_distance(eyes) for found, eyes in pairs], 0)
-        error = np.median([eye_error(*pair) for pair in pairs])
-        print(f"{coding:9}{trainer:4} error {error:.2f}, columns {across:.2f}, rows {down:.2f}, {seconds:.0f} s")
+        print(f"{coding} {trainer}, trained in {seconds:.0f} s")
+        for count, name in enumerate(("the paper's crop", "with close-ups")[: len(finder.weights)], 1):
+            stage = replace(finder, weights=finder.weights[:count])
+            pairs = [(stage.answer(grey)[0][:2], eyes) for grey, eyes in parts[1]]
+            misses = [np.abs(found - eyes).mean(axis=0) / eye_distance(eyes) for found, eyes in pairs]
+            error, (across, down) = np.median([eye_error(*pair) for pair in pairs]), np.median(misses, axis=0)
+            print(f"  {name}: error {error:.2f}, columns {across:.2f}, rows {down:.2f}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", type=Path)
-    plot = parser.parse_args().plot
+    parser.add_argument("--method", nargs="*", default=["svm", "pupil", "network", "network-paper"])
+    parser.add_argument("--trainers", action="store_true", help="compare the network's codings and trainers instead")
+    options = parser.parse_args()
     files = read_with_people()
-    scores = compare_finders(files, ["landmarks", "svm", "pupil", "network", "network-paper"])
-    print(describe_scores(scores, files), flush=True)
-    if plot:
-        plot_scores(scores).savefig(plot)
-    compare_networks(files)
+    if options.trainers:
+        compare_networks(files)
+        return
+    scores = compare_finders(files, ["landmarks", *options.method])
+    print(describe_scores(scores, files))
+    if options.plot:
+        plot_scores(scores).savefig(options.plot)
     sys.exit(scores[0].share_within(0.05) < 0.90 or scores[0].share_within(0.10) < 0.99)
 
 

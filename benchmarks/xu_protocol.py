@@ -1,6 +1,8 @@
 """Xu, Machin and Sheppard's Table 1 and Figure 6 on the simulated user, with its usual noise, sway and blinks.
 
-    python benchmarks/xu_protocol.py [--plot figure6.png]
+    python benchmarks/xu_protocol.py [--plot figure6.png] [--centred]
+
+--centred takes the paper's own set-up in place of a webcam's: a 192×144 frame that the face fills, and a fixed window.
 
 Exits non-zero past the paper's 1.612 grid units or 1.5°, past 5 s of training, or past 3° behind a mask.
 """
@@ -14,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from gazefinder.calibration.fitting import fit_profile
 from gazefinder.calibration.from_frames import calibrate, observe_examples
 from gazefinder.calibration.methods import Method, make_observer
 from gazefinder.calibration.paths import TargetPath, zigzag
@@ -21,13 +24,14 @@ from gazefinder.face.eyes import locate_eyes
 from gazefinder.models.xu.coding import normalise
 from gazefinder.models.xu.network import Network
 from gazefinder.models.xu.training import FINE_TUNING, SEARCH, average_grid_deviation, run_epochs
-from gazefinder.simulation.user import Habits, Looks, Scene, SimulatedUser
+from gazefinder.simulation.user import Looks, Scene, SimulatedUser
 from gazefinder.sources.simulated import DEFAULT_SCREEN, SimulatedSource
 from gazefinder.tracker import Tracker
 from gazefinder.values import Status
 
-METHOD = Method("xu", settings={"area": "10,0,40,30"})
-GRID = METHOD.grid
+SETTINGS = {"area": "10,0,40,30"}
+GRID = Method("xu", settings=SETTINGS).grid
+CLOSE_UP = {"frame_size_px": (192, 144), "scene": Scene(field_of_view_deg=24, head_shift_mm=(0, 15, 0))}
 AREA = (*GRID.to_fractions((10, 0)), *GRID.to_fractions((49, 29)))
 FPS, RUN_SECONDS = 20, 60
 """1,200 frames a run, at the paper's rate."""
@@ -40,13 +44,16 @@ def recording(path, **user):
     return SimulatedSource(simulated, path.at, duration_seconds=path.duration_seconds, fps=FPS)
 
 
-def collect(path, seed):
-    """The inputs, and the target's cell one reaction time before each frame."""
-    examples = list(observe_examples(recording(path, seed=seed), make_observer(METHOD)))
+def collect(path, seed, centred, lag_seconds=None):
+    """Every segmented eye, the target's cell one lag before it, and that lag, which a calibration measures."""
+    method = Method("xu", settings=SETTINGS | {"window": "centred" if centred else "placed"})
+    examples = list(observe_examples(recording(path, seed=seed, **CLOSE_UP if centred else {}), make_observer(method)))
+    if lag_seconds is None:
+        lag_seconds = fit_profile(examples, DEFAULT_SCREEN, method).lag_seconds
     seen = [example.observation for example in examples if example.observation.status is Status.OK]
-    targets = [path.at(observation.t_seconds - Habits().lag_seconds) for observation in seen]
-    print(f"{len(seen)} examples from {len(examples)} frames")
-    return normalise(np.array([observation.eye_patches for observation in seen])), GRID.to_cells(targets)
+    targets = [path.at(observation.t_seconds - lag_seconds) for observation in seen]
+    print(f"{len(seen)} examples from {len(examples)} frames, with a lag of {lag_seconds:.3f} s")
+    return normalise(np.array([observation.eye_patches for observation in seen])), GRID.to_cells(targets), lag_seconds
 
 
 def history(inputs, cells, rng):
@@ -96,9 +103,10 @@ def behind_a_mask():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", type=Path)
-    plot = parser.parse_args().plot
+    parser.add_argument("--centred", action="store_true")
+    options = parser.parse_args()
     rng = np.random.default_rng(0)
-    inputs, cells = collect(FOUR_RUNS, seed=0)
+    inputs, cells, lag_seconds = collect(FOUR_RUNS, 0, options.centred)
     training, test = ((inputs[rows], cells[rows]) for rows in np.split(rng.permutation(len(inputs)), [3000]))
     networks, seconds = history(*training, rng)
     columns = [networks[epoch - 1] for epoch in range(50, 101, 10)]
@@ -112,13 +120,14 @@ def main():
     final = networks[79]
     print(f"With no wild cards dropped, AGD (te) is {deviation(final, *test, wild_card_share=0):.3f}")
     print(f"80 epochs of 3,000 examples took {seconds:.2f} s")
-    if plot:
-        draw_figure_6(networks, training, test, plot)
-    inputs, cells = collect(RUN_APART, seed=1)
+    if options.plot:
+        draw_figure_6(networks, training, test, options.plot)
+    inputs, cells, _ = collect(RUN_APART, 1, options.centred, lag_seconds)
     points = GRID.to_fractions(GRID.decode(final.outputs(inputs)))
     degrees = DEFAULT_SCREEN.degrees_between(points, GRID.to_fractions(cells)).mean()
     print(f"On a run recorded apart, with none dropped: {degrees:.2f}°", flush=True)
-    sys.exit(bool(behind_a_mask() > 3 or deviation(final, *test) > 1.612 or degrees > 1.5 or seconds > 5))
+    masked_degrees = 0 if options.centred else behind_a_mask()
+    sys.exit(bool(masked_degrees > 3 or deviation(final, *test) > 1.612 or degrees > 1.5 or seconds > 5))
 
 
 if __name__ == "__main__":

@@ -163,7 +163,9 @@ def make_observer(method: Method) -> Observer:
     if method.needs_finding:
         raise CalibrationError(f"the {method.finder} finder has not found the eyes yet")
     placer = EyeFollower(Template.from_text(method.template)) if method.template else FaceObserver()
-    return EyeSegmenter(placer, method.eye) if method.model == "xu" else placer
+    # The landmarks know the eye's corners. The follower goes by brows or a mask, which slide past as the head turns.
+    socket_share = 0.5 if method.template else 0.0
+    return EyeSegmenter(placer, method.eye, socket_share) if method.model == "xu" else placer
 
 
 def fit_model(method: Method, training: Training) -> Fit:

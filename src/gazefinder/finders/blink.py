@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from gazefinder.face.images import to_grey
 from gazefinder.finders.difference import find_blink, log_brightness
 from gazefinder.finders.protocol import Box, Finding
 from gazefinder.finders.views import View, paper_scale
@@ -36,12 +37,16 @@ class BlinkFinder:
             if index % stride:
                 continue
             series.append(entry)
-            if len(series) == FRAMES and (blink := find_blink([small for small, _ in series])):
+            # A blink lies inside several successive series, so not each is searched, and still fewer for the whites.
+            if len(series) < FRAMES or index % 2:
+                continue
+            small, images = zip(*series, strict=True)
+            if blink := find_blink(small) or (index % 4 == 2 and find_blink(small, by_whites=True)):
                 first = index - stride * (FRAMES - 1)
                 return Finding.of_eyes(
                     view.to_frame(blink.eyes),
-                    series[blink.open_index][1],
-                    series[blink.closed_index][1],
+                    images[blink.open_index],
+                    images[blink.closed_index],
                     open_frame=first + stride * blink.open_index,
                     closed_frame=first + stride * blink.closed_index,
                 )
@@ -49,4 +54,5 @@ class BlinkFinder:
         return Finding(reason=too_few if self._count < FRAMES else self.no_blink)
 
     def _view(self, image: Image) -> View:
-        return View.of_box(image, Box(0, 0, image.shape[1], image.shape[0]), paper_scale(image.shape, WORKING_SIZE_PX))
+        whole = Box(0, 0, image.shape[1], image.shape[0])
+        return View.of_box(to_grey(image), whole, paper_scale(image.shape, WORKING_SIZE_PX))

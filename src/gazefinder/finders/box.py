@@ -9,7 +9,7 @@ import numpy as np
 
 from gazefinder.errors import InputError
 from gazefinder.finders.blink import BlinkFinder
-from gazefinder.finders.difference import log_brightness, pair_of_eyes, without_lighting
+from gazefinder.finders.difference import log_brightness, pair_of_eyes, whites_as_pupils, without_lighting
 from gazefinder.finders.protocol import Box, Finding
 from gazefinder.finders.views import View, centred_box
 from gazefinder.values import Floats, Image
@@ -45,8 +45,12 @@ def eyes_in_box(opened: Image, closed: Image, box: Box | None = None) -> Finding
     """The eyes from one frame with open eyes and one with closed. A slight move of the head between them is undone."""
     box = box or guide_box(opened.shape)
     view = _view(opened, box)
-    before, after = log_brightness(view.grey), log_brightness(_view(closed, box).grey)
-    eyes = pair_of_eyes(before, _aligned(after, before), MIN_CLEARNESS)
+    before = log_brightness(view.grey)
+    after = _aligned(log_brightness(_view(closed, box).grey), before)
+    # Eroded, because a turn of the head leaves thin upright lines at the nose and the temples.
+    eyes = pair_of_eyes(before, cv2.erode(after, np.ones((1, 3), np.uint8)), MIN_CLEARNESS)
+    if eyes is None:
+        eyes = pair_of_eyes(whites_as_pupils(before), whites_as_pupils(after))
     return _only_inside(
         box, Finding(reason=NO_CHANGE) if eyes is None else Finding.of_eyes(view.to_frame(eyes), opened, closed)
     )
@@ -65,9 +69,7 @@ def _aligned(picture: Image, reference: Image) -> Image:
         move = cv2.findTransformECC(wanted, seen, move.copy(), cv2.MOTION_EUCLIDEAN, stop, np.ones_like(picture), 1)[1]
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     moved = cv2.warpAffine(picture, move, reference.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    levelled = np.clip(moved - np.median(moved.astype(int) - reference), 0, 255).astype(np.uint8)
-    # A turn of the head leaves thin upright lines at the nose and the temples.
-    return cv2.erode(levelled, np.ones((1, 3), np.uint8))
+    return np.asarray(np.clip(moved - np.median(moved.astype(int) - reference), 0, 255).astype(np.uint8))
 
 
 class BoxFinder(BlinkFinder):

@@ -14,8 +14,11 @@ from gazefinder.values import Floats, Image
 
 # Brightness is in steps of `log_brightness`, where 10 is about a fifth brighter.
 MIN_PEAK, MIN_EYE_CHANGE, MIN_DARKNESS = 9, 4.0, 4.0
-MIN_CLEARNESS = 2.0
-MAX_SPOTS = 8
+MIN_CLEARNESS, MAX_EDGES_LEFT = 2.0, 0.8
+STILL_SHARE, MAX_MOVED_SHARE = 0.95, 0.7
+"""This much of the face changes by less than this share of what the eyes do."""
+MAX_SPOTS, MAX_MOVERS = 8, 8
+MAX_SPOT_SIDE_PX = 40
 MIN_EYE_DISTANCE_PX = 12
 MAX_TILT = math.tan(math.radians(30))
 _LOG_TABLE = np.round(64 * np.log1p(np.arange(256) / 16)).astype(np.uint8)
@@ -23,7 +26,7 @@ _LOG_TABLE = np.round(64 * np.log1p(np.arange(256) / 16)).astype(np.uint8)
 # A pair of spots is judged in a 41×25 cut that puts them in row 12, at columns 10 and 30.
 _EYES = np.s_[11:14, 8:13], np.s_[11:14, 28:33]
 _CHEEKS = np.s_[18:23, 8:15], np.s_[18:23, 26:33]
-_BRIDGE = np.s_[10:15, 18:23]
+_BRIDGE = np.s_[10:16, 18:23]
 _AROUND_EYES = np.ones((25, 41), bool)
 _AROUND_EYES[8:17, 4:17] = _AROUND_EYES[8:17, 24:37] = False
 
@@ -53,19 +56,45 @@ def without_lighting(brightness: Image, span: int) -> Floats:
     return np.asarray(values - cv2.blur(values, (span, span)))
 
 
-def find_blink(frames: Sequence[Image]) -> Blink | None:
+def edge_strengths(grey: Image) -> tuple[Floats, Floats]:
+    """Squared, of upright edges and of level ones. An iris has upright edges; shut lashes are as dark, but level."""
+    brightness = cv2.GaussianBlur(np.log(grey + np.float32(16)), (0, 0), 0.8)
+    return cv2.Sobel(brightness, -1, 1, 0, ksize=1) ** 2, cv2.Sobel(brightness, -1, 0, 1, ksize=1) ** 2
+
+
+def whites_as_pupils(brightness: Image) -> Image:
+    """On dark skin a lid is no brighter than an iris, and the whites show a blink. This makes each eye's a dark bar."""
+    return cv2.bitwise_not(cv2.morphologyEx(brightness, cv2.MORPH_CLOSE, np.ones((1, 9), np.uint8)))
+
+
+def find_blink(frames: Sequence[Image], by_whites: bool = False) -> Blink | None:
     """The blink in frames of `log_brightness`, if the first and the last show open eyes.
 
     Only what turns brighter and then dark again counts, as a pupil does under its lid. That leaves out whatever has
     moved and stayed, which is most of what wins over the eyes in a plain count of changed pixels.
     """
     first, *inner, last = frames
-    eyes = pair_of_eyes(cv2.max(first, last), reduce(cv2.max, inner))
+    if by_whites:
+        eyes = pair_of_eyes(whites_as_pupils(cv2.min(first, last)), whites_as_pupils(reduce(cv2.min, inner)))
+    else:
+        eyes = pair_of_eyes(cv2.max(first, last), reduce(cv2.max, inner))
     if eyes is None:
         return None
-    columns, rows = np.round(eyes).astype(int).T
-    at_eyes = np.array([frame[rows, columns] for frame in frames], int).sum(axis=1)
-    return Blink(eyes, 0 if at_eyes[0] <= at_eyes[-1] else len(frames) - 1, int(at_eyes.argmax()))
+    window = _window_on(*eyes.ravel())
+    edges = [_upright_edges(window.cut(frame, 41, 25)) for frame in frames]
+    opened, closed = 0 if edges[0] >= edges[-1] else len(frames) - 1, int(np.argmin(edges))
+    # A glance aside and back also makes spots that come and go, but leaves the iris in view.
+    if edges[closed] > MAX_EDGES_LEFT * edges[opened]:
+        return None
+    # So does someone who walks past, but nothing around those spots keeps still.
+    moved = window.cut(cv2.absdiff(frames[opened], frames[closed]), 41, 49)
+    keeps_still = np.quantile(moved, STILL_SHARE) < MAX_MOVED_SHARE * min(moved[12:][eye].mean() for eye in _EYES)
+    return Blink(eyes, opened, closed) if keeps_still else None
+
+
+def _upright_edges(cut: Image) -> float:
+    steps = np.diff(cut[11:14].astype(float))
+    return float(np.linalg.norm([steps[:, 6:14], steps[:, 26:34]]))
 
 
 def pair_of_eyes(opened: Image, closed: Image, min_clearness: float = MIN_CLEARNESS) -> Floats | None:
@@ -79,13 +108,17 @@ def pair_of_eyes(opened: Image, closed: Image, min_clearness: float = MIN_CLEARN
 
 
 def _spots(change: Image) -> list[Spot]:
+    """The strongest peaks, apart from those of anything too large for an eye, such as a waving hand."""
     rest = change.copy()
     spots: list[Spot] = []
-    while len(spots) < MAX_SPOTS:
+    for _ in range(MAX_SPOTS + MAX_MOVERS):
         y, x = divmod(int(rest.argmax()), rest.shape[1])
-        if rest[y, x] < MIN_PEAK:
+        peak = float(rest[y, x])
+        if peak < MIN_PEAK or len(spots) == MAX_SPOTS:
             break
-        spots.append(Spot(x, y, float(rest[y, x])))
+        *_, (_, _, width, height) = cv2.floodFill(rest, None, (x, y), 0, peak * 2 / 3, 0, cv2.FLOODFILL_FIXED_RANGE)
+        if max(width, height) <= MAX_SPOT_SIDE_PX:
+            spots.append(Spot(x, y, peak))
         cv2.circle(rest, (x, y), MIN_EYE_DISTANCE_PX * 2 // 3, 0, cv2.FILLED)
     return spots
 
@@ -97,19 +130,21 @@ def _lie_like_eyes(left: Spot, right: Spot, change: Image) -> bool:
     return level and across >= MIN_EYE_DISTANCE_PX and weaker > 0.4 * stronger and between < 0.4 * weaker
 
 
+def _window_on(left_x: float, left_y: float, right_x: float, right_y: float) -> Window:
+    across, down = right_x - left_x, right_y - left_y
+    return Window(left_x + across / 2, left_y + down / 2, math.hypot(across, down) * 41 / 20, math.atan2(down, across))
+
+
 def _clearness(left: Spot, right: Spot, change: Image, opened: Image) -> float:
     """How many times more the spots change than their surroundings; 0 unless they are dark places in a face."""
-    across, down = right.x - left.x, right.y - left.y
-    window = Window(
-        left.x + across / 2, left.y + down / 2, math.hypot(across, down) * 41 / 20, math.atan2(down, across)
-    )
+    window = _window_on(left.x, left.y, right.x, right.y)
     changed = window.cut(change, 41, 25)
     eye_change = min(cv2.mean(changed[eye])[0] for eye in _EYES)
     if eye_change < MIN_EYE_CHANGE:
         return 0.0
     face = window.cut(opened, 41, 25)
     eyes, cheeks = ([cv2.mean(face[part])[0] for part in parts] for parts in (_EYES, _CHEEKS))
-    if min(cheeks[0] - eyes[0], cheeks[1] - eyes[1]) < MIN_DARKNESS or cv2.mean(face[_BRIDGE])[0] < max(eyes):
+    if min(cheeks[0] - eyes[0], cheeks[1] - eyes[1]) < MIN_DARKNESS or face[_BRIDGE].mean(axis=1).max() < max(eyes):
         return 0.0
     around = np.sort(changed[_AROUND_EYES])
     return eye_change / (int(around[len(around) * 97 // 100]) + 1)

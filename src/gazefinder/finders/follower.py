@@ -9,7 +9,7 @@ import numpy as np
 
 from gazefinder.face.images import Window, check_image, to_grey
 from gazefinder.face.patches import cut_patches
-from gazefinder.finders.difference import log_brightness, without_lighting
+from gazefinder.finders.difference import edge_strengths, log_brightness, without_lighting
 from gazefinder.finders.protocol import eye_distance
 from gazefinder.finders.views import View
 from gazefinder.values import Floats, Image, Observation, Status, follows
@@ -17,13 +17,16 @@ from gazefinder.values import Floats, Image, Observation, Status, follows
 # The strip runs from the brows to below the eyes.
 STRIP_WIDTH, STRIP_HEIGHT, STRIP_EYE_DISTANCE, STRIP_EYE_ROW = 72, 32, 40, 19
 STRIP_EYES = np.array([[(STRIP_WIDTH - 1 + side * STRIP_EYE_DISTANCE) / 2, STRIP_EYE_ROW] for side in (-1, 1)])
+_STRIP_CENTRE = (STRIP_WIDTH - 1) / 2, (STRIP_HEIGHT - 1) / 2
 MIN_LIKENESS_FOLLOWING, MIN_LIKENESS_FINDING = 0.45, 0.6
 SCALES = (1.0, 0.87, 1.15, 0.75, 1.32)
 MAX_SCALE, MAX_ANGLE_RAD = 1.6, 0.6
-MAX_SEARCH_PIXELS = 250_000
-OPEN_ABOVE = 0.35
+PLACES_TRIED = 4
+MAX_SEARCH_PIXELS = 1_000_000
+OPEN_ABOVE, MIN_LID_RANGE, OPEN_SHARE_RATE = 0.35, 0.25, 0.02
 USUAL_SHUT_SHARE, MAX_SHUT_SHARE = 0.4, 0.65
-EYE_WEIGHT = 0.2
+EYE_WEIGHT, DETAIL_LIMIT = 0.2, 8
+SEARCH_AGAIN_SECONDS = 0.5
 
 
 class Template(NamedTuple):
@@ -48,7 +51,7 @@ class Template(NamedTuple):
             return template
         left_over = EyeFollower(template._replace(shut_share=0)).observe(closed_image, math.nan).openness
         # A glance to the side and back also shows where the eyes are, but not how they look when shut.
-        if left_over is None or left_over.mean() > 0.9:
+        if left_over is None or left_over.mean() > 0.85:
             return template
         return template._replace(shut_share=min(float(left_over.mean()), MAX_SHUT_SHARE))
 
@@ -66,17 +69,22 @@ class Template(NamedTuple):
         return cls(strip, width_share, angle_rad, shut_share)
 
 
+class Match(NamedTuple):
+    likeness: float
+    window: Window
+
+
 def _strip(image: Image, window: Window) -> Image:
     return View.of_window(image, window, STRIP_WIDTH, STRIP_HEIGHT).grey
 
 
 def _detail(grey: Image, span: int = 13) -> Floats:
-    return without_lighting(log_brightness(grey), span)
+    """Limited, or one stark thing, such as a ribbed hose, would outweigh the face."""
+    return np.asarray(np.tanh(without_lighting(log_brightness(grey), span) / DETAIL_LIMIT))
 
 
 def _iris_edges(strip: Image) -> Floats:
-    """For each eye, the strength of its upright edges. An iris has two; shut lashes are as dark, but lie level."""
-    edges = cv2.Sobel(cv2.GaussianBlur(np.log(strip + np.float32(16)), (0, 0), 0.8), -1, 1, 0, ksize=1) ** 2
+    edges = edge_strengths(strip)[0]
     return np.sqrt([edges[y - 2 : y + 3, x - 8 : x + 10].mean() for x, y in STRIP_EYES.astype(int)])
 
 
@@ -86,7 +94,7 @@ class EyeFollower:
     def __init__(self, template: Template) -> None:
         self._template = template
         self._open_edges = np.maximum(_iris_edges(template.strip), 0.02)
-        self._coarse = _detail(cv2.resize(template.strip, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 7)
+        self._coarse = _detail(cv2.pyrDown(template.strip), 7)
         detail = _detail(template.strip)
         rows, columns = np.indices(detail.shape)
         # The irises and lids move with the gaze, so they must have little say in where the face is.
@@ -95,21 +103,26 @@ class EyeFollower:
         self._wanted = self._unit(detail)
         # Gauss-Newton for shift, scale and turn, with the template's own gradients (Baker and Matthews' inverse form).
         down, across = np.gradient(detail / max(np.linalg.norm(detail.ravel() * self._weights), 1e-6))
-        x, y = columns - (STRIP_WIDTH - 1) / 2, rows - (STRIP_HEIGHT - 1) / 2
+        x, y = columns - _STRIP_CENTRE[0], rows - _STRIP_CENTRE[1]
         motions = np.stack([across, down, across * x + down * y, down * x - across * y]).reshape(4, -1) * self._weights
         self._solver = np.linalg.pinv(np.vstack([motions, self._wanted]).T)[:4]
         self.reset()
 
     def reset(self) -> None:
         self._window: Window | None = None
-        self._t_seconds = math.nan
+        self._t_seconds = self._sure_seconds = math.nan
+        self._open_share = 1.0
 
     def observe(self, image: Image, t_seconds: float) -> Observation:
         check_image(image)
         size_px = image.shape[1], image.shape[0]
         last = self._window if follows(self._t_seconds, t_seconds) else None
-        window = last and self._align(image, last, MIN_LIKENESS_FOLLOWING)
-        self._window = window = window or self._search(image)
+        match = last and self._align(image, last, MIN_LIKENESS_FOLLOWING)
+        # Eyes that stay shut may be no eyes at all, but something like them that the follower has slid onto.
+        if not match or t_seconds - self._sure_seconds > SEARCH_AGAIN_SECONDS:
+            match = max(filter(None, (match, *self._search(image))), default=None)
+            self._sure_seconds = t_seconds
+        window = self._window = match.window if match else None
         self._t_seconds = t_seconds
         if window is None:
             return Observation(t_seconds, Status.NO_FACE, size_px)
@@ -117,21 +130,25 @@ class EyeFollower:
         if not np.all((eyes_px >= 0) & (eyes_px < size_px)):
             return Observation(t_seconds, Status.NO_EYES, size_px)
         shares, shut = _iris_edges(_strip(image, window)) / self._open_edges, self._template.shut_share
-        openness = np.maximum(shares - shut, 0) / (1 - shut)
+        openness = np.maximum(shares - shut, 0) / max(self._open_share - shut, MIN_LID_RANGE)
         status = Status.OK if openness.mean() > OPEN_ABOVE else Status.BLINK
+        if status is Status.OK:
+            # The template is one frame, which may be sharper or wider-eyed than the rest.
+            self._open_share += OPEN_SHARE_RATE * (float(shares.mean()) - self._open_share)
+            self._sure_seconds = t_seconds
         return Observation(t_seconds, status, size_px, cut_patches(image, eyes_px), eyes_px, openness)
 
     def _unit(self, detail: Floats) -> Floats:
         weighted = detail.ravel() * self._weights
         return np.asarray(weighted / max(np.linalg.norm(weighted), 1e-6))
 
-    def _align(self, image: Image, window: Window, min_likeness: float) -> Window | None:
+    def _align(self, image: Image, window: Window, min_likeness: float) -> Match | None:
         """The nearby window that shows the template best, if that is well enough."""
         for _ in range(12):
             seen = self._unit(_detail(_strip(image, window)))
             likeness = float(seen @ self._wanted)
             shift_x, shift_y, growth, turn = (self._solver @ seen / -max(likeness, 0.5)).tolist()
-            centre = np.array([[(STRIP_WIDTH - 1) / 2 + shift_x, (STRIP_HEIGHT - 1) / 2 + shift_y]])
+            centre = np.add(_STRIP_CENTRE, [[shift_x, shift_y]])
             x_px, y_px = window.to_picture(centre, STRIP_WIDTH, STRIP_HEIGHT)[0].tolist()
             window = Window(x_px, y_px, window.width_px * math.exp(growth), window.angle_rad + turn)
             if math.hypot(shift_x, shift_y, 20 * growth, 20 * turn) < 0.03:
@@ -140,23 +157,28 @@ class EyeFollower:
         plausible = (
             1 / MAX_SCALE < scale < MAX_SCALE and abs(window.angle_rad - self._template.angle_rad) < MAX_ANGLE_RAD
         )
-        return window if plausible and likeness >= min_likeness else None
+        return Match(likeness, window) if plausible and likeness >= min_likeness else None
 
-    def _search(self, image: Image) -> Window | None:
-        """The best match in the whole frame, at several sizes."""
+    def _search(self, image: Image) -> list[Match | None]:
+        """The best matches in the whole frame, at several sizes."""
         grey, matches = to_grey(image), []
         height_px, width_px = grey.shape
         for scale in SCALES:
             strip_px = scale * self._template.width_share * width_px
-            step_px = strip_px / self._coarse.shape[1]
+            step_px = strip_px / STRIP_WIDTH
             width, height = round(width_px / step_px), round(height_px / step_px)
-            if width < self._coarse.shape[1] or height < self._coarse.shape[0] or width * height > MAX_SEARCH_PIXELS:
+            if width < STRIP_WIDTH or height < STRIP_HEIGHT or width * height > MAX_SEARCH_PIXELS:
                 continue
             everything = Window((width_px - 1) / 2, (height_px - 1) / 2, width * step_px, self._template.angle_rad)
             view = View.of_window(grey, everything, width, height)
-            scores = cv2.matchTemplate(_detail(view.grey, 7), self._coarse, cv2.TM_CCOEFF_NORMED)
-            _, score, _, corner = cv2.minMaxLoc(scores)
-            x_px, y_px = view.to_frame([np.add(corner, np.subtract(self._coarse.shape[::-1], 1) / 2)])[0].tolist()
-            matches.append((score, Window(x_px, y_px, strip_px, self._template.angle_rad)))
-        aligned = (self._align(image, window, MIN_LIKENESS_FINDING) for _, window in sorted(matches, reverse=True)[:2])
-        return next(filter(None, aligned), None)
+            scores = cv2.matchTemplate(_detail(cv2.pyrDown(view.grey), 7), self._coarse, cv2.TM_CCOEFF_NORMED)
+            for _ in range(PLACES_TRIED):
+                _, score, _, corner = cv2.minMaxLoc(scores)
+                cv2.circle(scores, corner, 3, -1, cv2.FILLED)
+                x_px, y_px = view.to_frame([2 * np.array(corner) + _STRIP_CENTRE])[0].tolist()
+                matches.append(Match(score, Window(x_px, y_px, strip_px, self._template.angle_rad)))
+        places: list[Window] = []
+        for _, window in sorted(matches, reverse=True):
+            if all(math.dist(window[:2], place[:2]) > 0.08 * place.width_px for place in places):
+                places.append(window)
+        return [self._align(image, window, MIN_LIKENESS_FINDING) for window in places[:PLACES_TRIED]]

@@ -9,6 +9,7 @@ import numpy as np
 
 from gazefinder.face.images import Window, check_image
 from gazefinder.finders.blobs import PAPER_EYE_DISTANCE_PX, PAPER_FRAME_PX, WINDOW_PX, Blob, pupil_candidates
+from gazefinder.finders.difference import edge_strengths
 from gazefinder.finders.protocol import eye_distance
 from gazefinder.finders.views import View, paper_scale
 from gazefinder.values import Floats, Image, Observation, Observer, Status, follows
@@ -19,6 +20,8 @@ MAX_FROM_PLACE_PX = (14, 8)
 MAX_STEP_PX = 16
 MIN_GREY_RANGE = 10
 MIN_MEDIAN_SHARE = 0.15
+MIN_UPRIGHT_SHARE, MIN_USUAL_SHARE = 0.55, 0.6
+"""An open eye's upright edges, against its level ones and against what they have lately been."""
 _WINDOW_CENTRE = (np.array(WINDOW_PX) - 1) / 2
 
 
@@ -72,16 +75,18 @@ class EyeSegmenter:
     """An observer that gives the image of one eye: 0 for the picture's left, which is the paper's right eye, or 1.
 
     A `placer` puts the search window on that eye in every frame, level and at the paper's scale. With none, the
-    window stays in the middle of the frame, which the face must fill as in the paper.
+    window stays in the middle of the frame, which the face must fill as in the paper. The eye image lies
+    `socket_share` of the way from the window's middle to that of the socket found around the pupil.
     """
 
-    def __init__(self, placer: Observer | None = None, eye: int = 0) -> None:
-        self._placer, self._eye = placer, eye
+    def __init__(self, placer: Observer | None = None, eye: int = 0, socket_share: float = 1.0) -> None:
+        self._placer, self._eye, self._socket_share = placer, eye, socket_share
         self.reset()
 
     def reset(self) -> None:
         self._pupil: Blob | None = None
-        self._pupil_seconds = math.nan
+        self._pupil_seconds = self._t_seconds = math.nan
+        self._usual_edges = 0.0
         if self._placer:
             self._placer.reset()
 
@@ -89,6 +94,9 @@ class EyeSegmenter:
         check_image(image)
         height_px, width_px = image.shape[:2]
         lost = Observation(t_seconds, Status.NO_EYES, (width_px, height_px))
+        if not follows(self._t_seconds, t_seconds):
+            self._usual_edges = 0.0
+        self._t_seconds = t_seconds
         last = self._pupil if follows(self._pupil_seconds, t_seconds) else None
         if self._placer:
             placed = self._placer.observe(image, t_seconds)
@@ -107,14 +115,30 @@ class EyeSegmenter:
             pupils = pupils_by_layout(view.grey, self._eye)
         # The fifth heuristic: the pupil is near where it was a moment ago.
         pupil = next((p for p in pupils if not last or math.hypot(p.x - last.x, p.y - last.y) <= MAX_STEP_PX), None)
+        if not self._placer and self._is_shut(view.grey, pupil, was_seen=last is not None):
+            return replace(lost, status=Status.BLINK)
         if pupil is None:
-            return replace(lost, status=Status.BLINK) if last and not self._placer else lost
-        centre = _WINDOW_CENTRE if self._placer else socket_centre(view.grey, pupil)
-        eye_image = cv2.getRectSubPix(view.grey, EYE_IMAGE_PX, centre.tolist())
+            return lost
+        to_socket = self._socket_share and self._socket_share * (socket_centre(view.grey, pupil) - _WINDOW_CENTRE)
+        centre_px = view.to_frame([_WINDOW_CENTRE + to_socket])
+        (x_px, y_px), eye_px = centre_px[0], view.window.width_px * EYE_IMAGE_PX[0] / WINDOW_PX[0]
+        eye_window = Window(x_px, y_px, eye_px, view.window.angle_rad)
+        eye_image = View.of_window(image, eye_window, *EYE_IMAGE_PX).grey
         if not has_eye_histogram(eye_image):
             return lost
         self._pupil, self._pupil_seconds = pupil, t_seconds
-        return replace(lost, status=Status.OK, eye_patches=np.array([eye_image]), eyes_px=view.to_frame([centre]))
+        return replace(lost, status=Status.OK, eye_patches=np.array([eye_image]), eyes_px=centre_px)
+
+    def _is_shut(self, grey: Image, blob: Blob | None, was_seen: bool) -> bool:
+        """Whether the pupil has just gone, or the blob is a piece of shut lashes."""
+        if blob is None:
+            return was_seen
+        upright, level = edge_strengths(cv2.getRectSubPix(grey, (25, 15), (blob.x, blob.y)))
+        edges = math.sqrt(upright[4:11].mean())
+        is_shut = edges < max(MIN_UPRIGHT_SHARE * math.sqrt(level.mean()), MIN_USUAL_SHARE * self._usual_edges)
+        # It sinks slowly even while the eye seems shut, or a dimmer lamp would shut the eye for good.
+        self._usual_edges += (0.002 if is_shut else 0.05) * (edges - self._usual_edges) if self._usual_edges else edges
+        return is_shut
 
 
 def _window_on(eyes_px: Floats, eye: int) -> Window:
