@@ -51,15 +51,16 @@ def on_desktop(options, task, directions_deg, **details):
 
 
 def targets(options):
-    runs = on_desktop(options, "targets", DIRECTIONS_DEG, count=options.count, from_rest=options.from_rest)
+    runs = on_desktop(options, "targets", options.directions, count=options.count, from_rest=options.from_rest)
     hits, seconds = np.transpose([trial for run in runs for trial in run["trials"]])
+    print("Seconds for each:", *np.round(seconds, 2))
     median, slow = np.percentile(seconds, (50, 90))
     print(f"{hits.sum():.0f} of {len(hits)} targets hit; median {median:.2f} s, 90th percentile {slow:.2f} s")
     return hits.mean() >= 0.95 and (options.from_rest or median <= 5)
 
 
 def typing(options):
-    runs = on_desktop(options, "sentence", DIRECTIONS_DEG[::2])
+    runs = on_desktop(options, "sentence", options.directions[::2])
     rates = [60 * len(run["written"]) / run["seconds"] for run in runs]
     for run, rate in zip(runs, rates, strict=True):
         strokes = sum(event["kind"] == "text" for event in run["events"])
@@ -154,6 +155,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("--count", type=int, default=25, help="targets for each direction of the offset")
+    parser.add_argument("--directions", type=int, nargs="+", default=DIRECTIONS_DEG, help="of the offset, in degrees")
     parser.add_argument("--seconds", type=float)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--from-rest", action="store_true", help="let the bar fold before each target")

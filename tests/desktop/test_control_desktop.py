@@ -10,6 +10,8 @@ import wave
 from itertools import takewhile
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 from control_driver import drive
 from virtual_desktop import wait_until
@@ -116,6 +118,16 @@ def test_with_no_profile_it_calibrates_first_and_outlives_a_stopped_calibration(
     assert "already running" in run_cli("control", "--from", "simulated", env=desktop.env).stderr
     run_cli("control", "--stop")
     assert control.wait(60) == 0
+
+
+def test_a_camera_that_changes_its_mode_leads_to_a_calibration_and_not_an_exit(desktop, simulated_profile, tmp_path):
+    save_profile(simulated_profile, "default")
+    for name, height_px in (("before", 480), ("after", 360)):
+        cv2.imwrite(str(tmp_path / f"{name}.png"), np.zeros((height_px, 640), np.uint8))
+    (tmp_path / "frames.csv").write_text("file\n" + "before.png\n" * 8 + "after.png\n" * 200)
+    control = desktop.start_gazefinder("control", "--from", tmp_path / "frames.csv", **PIPES)
+    assert any("the frames are 640x360" in line for line in control.stderr)
+    assert desktop.wait_for_window("gazefinder calibration")
 
 
 def test_it_comes_back_after_a_crash_whatever_the_settings_file_holds(

@@ -16,7 +16,7 @@ OFF_ON = {False: "Off", True: "On"}
 CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "dwell_seconds": (
         "Dwell time",
-        {seconds: f"{seconds:g} s" for seconds in (0.5, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0, 3.0)},
+        {seconds: f"{seconds:g} s" for seconds in (0.5, 0.7, 0.85, 1.0, 1.3, 1.6, 2.0, 3.0)},
     ),
     "button_scale": ("Buttons", {0.8: "Small", 1.0: "Usual", 1.25: "Large", 1.6: "Largest"}),
     "target_px": ("Magnify", {48: "Less", 24: "Usual", 12: "More"}),

@@ -26,7 +26,7 @@ MOUSE_STAYS_IGNORED_SECONDS = 30.0
 ANSWERING_MOUSE_PX = 200
 """A mouse that goes this far ends a call for help. A knock against the table must not."""
 ALARM_EVERY_SECONDS = 6.0
-AIMING_DWELLS = 0.7
+AIMING_DWELLS = 0.75
 """Each step of aiming is shorter than a dwell on a button: an action is already chosen, and no one step clicks."""
 REPEATED_OFFER_SECONDS = 30.0
 UNSEEN_SECONDS = 1.5

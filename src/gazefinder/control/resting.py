@@ -23,7 +23,7 @@ class Tab(Buttons):
         height = sizes.screen.height / (9 if tone == "urgent" else 12)
         width = height * max(1.6, len(label) / 4.5)
         box = sizes.at_edge(context.settings.bar_edge, sizes.screen.centre[0], width, height)
-        super().__init__(context, [(Item("tab", label, act, icon, tone=tone, dwells=1.5, is_amid_text=True), box)])
+        super().__init__(context, [(Item("tab", label, act, icon, tone=tone, dwells=1.7, is_amid_text=True), box)])
 
 
 class Offer(Buttons):
@@ -90,7 +90,7 @@ def help_item(context: Context) -> Item:
         context.is_calling = True
         return Go.HOME
 
-    return Item("help", "Call for help", call, "help", tone="urgent", dwells=2, is_essential=True)
+    return Item("help", "Call for help", call, "help", tone="urgent", dwells=2.5, is_essential=True)
 
 
 def _confirmation(context: Context, *items: Item) -> Mode:

@@ -22,7 +22,7 @@ WORDS = {
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    dwell_seconds: float = 0.8
+    dwell_seconds: float = 0.7
     button_scale: float = 1.0
     target_px: float = 24
     """The smallest thing to click, in logical pixels. It decides how far to magnify."""
