@@ -12,7 +12,6 @@ Simulated people are grouped by skin tone, eye shape, glasses and scene. Each ro
 """
 
 import argparse
-import json
 import math
 import statistics
 import sys
@@ -25,6 +24,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from real_cases import CASES, case_screen
 
 from gazefinder.calibration.from_frames import calibrate
 from gazefinder.calibration.paths import TargetPath, stills, zigzag
@@ -38,7 +38,6 @@ from gazefinder.sources.simulated import DEFAULT_SCREEN, SimulatedSource
 from gazefinder.tracker import Tracker
 from gazefinder.values import Frame, Screen
 
-CASES = Path(__file__).resolve().parents[2] / "shared" / "data" / "gaze"
 ONE_CASE_EACH = ("tablet-15", "glasses-30min", "crops-300", "grid-a", "pursuit")
 CALIBRATION_FRAMES, TEST_FRAMES = 120, 50
 WRONG_ERROR = 0.25
@@ -142,8 +141,7 @@ def real_scores(case: str, is_wanted: Callable[[str], bool]) -> Iterator[tuple[s
     spoilers = {name: spoil for name, spoil in SPOILERS.items() if is_wanted(f"real, {name}")}
     if not spoilers:
         return
-    about = json.loads((CASES / case / "case.json").read_text())
-    screen = Screen(*about["screen_px"], *about["screen_mm"] or ())
+    screen = case_screen(case)
     calibration = read_thinned(CASES / case / "calibrate.csv", CALIBRATION_FRAMES)
     test = read_thinned(CASES / case / "test.csv", TEST_FRAMES)
     clean_profile = try_calibrating([frame for frame, _ in calibration], screen)

@@ -42,6 +42,7 @@ class EyeReading(NamedTuple):
     iris_px: Floats
     geometry_mm: Floats
     activations: Floats
+    iris_contrast: float
 
 
 def iris_contrast(patch: Image, geometry_mm: Floats) -> float:
@@ -88,7 +89,8 @@ class IrisReader:
             (contour[CONTOUR_LOWER_LID, 1] - contour[CONTOUR_UPPER_LID, 1]).mean() * px_per_step,
             level[1] @ (mesh_px[UPPER_LIDS[eye], :2].mean(axis=0) - eyes_px[eye]),
         ]
-        return EyeReading(iris_px, np.multiply(geometry_px, scale), activations)
+        geometry_mm = np.multiply(geometry_px, scale)
+        return EyeReading(iris_px, geometry_mm, activations, iris_contrast(patch, geometry_mm))
 
 
 def eye_centres(mesh_px: Floats) -> Floats:

@@ -11,7 +11,7 @@ from gazefinder.face.mesh import face_window
 from gazefinder.face.search import FaceSearch
 from gazefinder.values import Floats, Image
 
-MESH_SECONDS, MESH_MOVE_MM = 0.6, 6.0
+MESH_SECONDS, MESH_MOVE_MM = 0.6, 8.0
 """The mesh network is due after this time or this move of the head, or a mix of the two."""
 NEW_MESH_SHARE = 0.5
 """The network jitters and the flow does not, so each new mesh is averaged with the one carried here."""

@@ -10,6 +10,9 @@ from gazefinder.errors import InputError
 from gazefinder.values import Floats, Image
 
 MAX_SIDE_PX = 16_384
+SERIAL_WARP_PX = 128 * 128
+"""For more than this, OpenCV wakes its threads, which then spin for longer than the warp takes."""
+_LOG_BRIGHTNESS = np.log(np.arange(256, dtype=np.float32) + 8)
 
 
 def check_image(image: object) -> None:
@@ -34,6 +37,11 @@ def _channels(image: Image) -> int:
 def to_grey(image: Image) -> Image:
     image = _to_8_bits(image)
     return image.reshape(image.shape[:2]) if _channels(image) == 1 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+
+
+def log_brightness(grey: Image) -> Floats:
+    """A change of light adds to this, where it multiplies the picture."""
+    return cv2.LUT(grey, _LOG_BRIGHTNESS)
 
 
 def to_bgr(image: Image) -> Image:
@@ -63,9 +71,19 @@ class Window(NamedTuple):
 
     def cut(self, image: Image, width: int, height: int, border: int = cv2.BORDER_REPLICATE) -> Image:
         """The window's content at this size. The cost does not depend on the picture's size."""
-        # Sampling a much larger window once a pixel would keep all of the sensor's noise.
-        factor = 2 if self.width_px > 1.8 * width else 1
-        size = (factor * width, factor * height)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        cut = cv2.warpAffine(image, self.transform(*size), size, flags=flags, borderMode=border)
-        return cut if factor == 1 else cv2.resize(cut, (width, height), interpolation=cv2.INTER_AREA)
+        # Sampling a much larger window once a pixel keeps all of the sensor's noise.
+        if self.width_px > 1.8 * width:
+            finer = self.sample(image, 2 * width, 2 * height, border)
+            return cv2.resize(finer, (width, height), interpolation=cv2.INTER_AREA)
+        return self.sample(image, width, height, border)
+
+    def sample(self, image: Image, width: int, height: int, border: int = cv2.BORDER_REPLICATE) -> Image:
+        """A quicker cut, for a network that does not mind noise."""
+        transform, rows = self.transform(width, height), max(SERIAL_WARP_PX // width, 1)
+        flags, bands = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, []
+        for top in range(0, height, rows):
+            if top:
+                transform[:, 2] += rows * transform[:, 1]
+            size = (width, min(rows, height - top))
+            bands.append(cv2.warpAffine(image, transform, size, flags=flags, borderMode=border))
+        return bands[0] if len(bands) == 1 else np.concatenate(bands)

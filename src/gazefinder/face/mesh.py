@@ -36,7 +36,7 @@ class Mesher:
     def fit(self, image: Image, face: Window) -> Floats | None:
         """The points (468, 3) of the face in this window, depth in pixels too; None if no face is there."""
         window = face._replace(width_px=face.width_px * MARGIN)
-        cut = cv2.cvtColor(to_bgr(window.cut(image, SIDE, SIDE)), cv2.COLOR_BGR2RGB)
+        cut = cv2.cvtColor(to_bgr(window.sample(image, SIDE, SIDE)), cv2.COLOR_BGR2RGB)
         points, presence = self._network.run(cut)
         if presence.item() < MIN_PRESENCE_LOGIT:
             return None

@@ -5,18 +5,21 @@ import math
 import numpy as np
 
 from gazefinder.face.blinks import LidWatcher
-from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry, IrisReader, eye_centres, iris_contrast
+from gazefinder.face.eyes import Geometry, IrisReader, eye_centres
 from gazefinder.face.follower import FaceFollower
 from gazefinder.face.images import check_image
 from gazefinder.face.mesh import EYE_CORNERS, UPPER_LIDS
-from gazefinder.face.patches import TEXTURE_SIZE, cut_patches, patch_windows, textures
+from gazefinder.face.patches import cut_patches, patch_windows, textures
 from gazefinder.face.pose import SKULL, head_pose
+from gazefinder.face.readings import RecentReadings
 from gazefinder.values import Floats, Image, Observation, Status, follows
 
 KEPT_LANDMARKS = np.concatenate([EYE_CORNERS.ravel(), UPPER_LIDS.ravel(), SKULL])
-EYE_SECONDS, EYE_CHANGE = 0.6, 0.06
+EYE_SECONDS, EYE_CHANGE = 0.6, 0.07
 """An eye is due for the iris network after this time or this change, which is 1 less the correlation of textures."""
 MESH_PATIENCE = 5.0
+NETWORKS_PER_FRAME, BUDGET_FRAMES = 0.3, 60
+"""Where the networks have lately run more often than this, as for a restless head, they wait for larger changes."""
 
 
 class FaceObserver:
@@ -27,17 +30,14 @@ class FaceObserver:
         self._face = FaceFollower()
         self._reader = IrisReader()
         self._size_px = (0, 0)
-        # Of each eye, when the iris network last read it.
-        self._read_seconds = [math.nan, math.nan]
-        self._textures = np.zeros((2, TEXTURE_SIZE), np.float32)
-        self._activations = np.zeros((2, ACTIVATION_COUNT), np.float32)
-        self._geometry_mm = np.zeros((2, len(Geometry)))
+        self._recent = (RecentReadings(), RecentReadings())
         self.reset()
 
     def reset(self) -> None:
         self._t_seconds = math.nan
         self._face.reset()
         self._lids = LidWatcher()
+        self._spent_per_frame = NETWORKS_PER_FRAME
 
     def observe(self, image: Image, t_seconds: float) -> Observation:
         check_image(image)
@@ -54,15 +54,18 @@ class FaceObserver:
         eyes_px = eye_centres(mesh_px)
         patches = cut_patches(image, eyes_px)
         seen = textures(patches)
-        changes: list[float] = (1 - np.vecdot(seen, self._textures)).tolist()
-        due_eyes = [0, 1] if self._thorough or self._face.has_new_face else self._spend_frame(image, mesh_px, changes)
+        if self._face.has_new_face or self._thorough:
+            self._recent, changes, due_eyes = (RecentReadings(), RecentReadings()), [0.0, 0.0], [0, 1]
+        else:
+            changes = [recent.choose(texture) for recent, texture in zip(self._recent, seen, strict=True)]
+            due_eyes = self._spend_frame(image, mesh_px, changes)
         for eye in due_eyes:
             reading = self._reader.read(eye, patches[eye], patch_windows(eyes_px)[eye], mesh_px)
-            self._geometry_mm[eye], self._activations[eye] = reading.geometry_mm, reading.activations
-            self._textures[eye], self._read_seconds[eye], changes[eye] = seen[eye], t_seconds, 0.0
-            self._lids.measure(
-                eye, float(reading.geometry_mm[Geometry.LID_GAP]), iris_contrast(patches[eye], reading.geometry_mm)
-            )
+            self._recent[eye].add(reading, seen[eye], t_seconds)
+            changes[eye] = 0.0
+        readings = [recent.reading for recent in self._recent]
+        for eye, reading in enumerate(readings):
+            self._lids.measure(eye, float(reading.geometry_mm[Geometry.LID_GAP]), reading.iris_contrast)
         openness, is_blink = self._lids.judge(t_seconds, changes)
         return Observation(
             t_seconds,
@@ -73,21 +76,26 @@ class FaceObserver:
             openness=np.array(openness),
             head=head_pose(mesh_px, size_px),
             landmarks_px=mesh_px[KEPT_LANDMARKS],
-            eye_geometry_mm=self._geometry_mm.copy(),
-            eye_activations=self._activations.copy(),
+            eye_geometry_mm=np.array([reading.geometry_mm for reading in readings]),
+            eye_activations=np.array([reading.activations for reading in readings]),
             eye_textures=seen,
-            texture_changes=None if len(due_eyes) == 2 else seen - self._textures,
+            texture_changes=None if len(due_eyes) == 2 else seen - [recent.texture for recent in self._recent],
         )
 
     def _spend_frame(self, image: Image, mesh_px: Floats, changes: list[float]) -> list[int]:
         """Gives this frame's one network to whatever is most overdue. Returns the eye, if that is one."""
         t_seconds = self._t_seconds
-        urgencies = [(t_seconds - self._read_seconds[eye]) / EYE_SECONDS + changes[eye] / EYE_CHANGE for eye in (0, 1)]
+        urgencies = [
+            (t_seconds - self._recent[eye].read_seconds) / EYE_SECONDS + changes[eye] / EYE_CHANGE for eye in (0, 1)
+        ]
         # The mesh sinks with the lids, and would stay too low after they have opened.
         patience = 0 if self._lids.are_up else MESH_PATIENCE
-        if self._face.urgency >= max(*urgencies, 1) + patience:
+        bar = max((self._spent_per_frame / NETWORKS_PER_FRAME) ** 4, 1)
+        is_mesh_due, is_eye_due = self._face.urgency >= max(*urgencies, bar) + patience, max(urgencies) >= bar
+        self._spent_per_frame += ((is_mesh_due or is_eye_due) - self._spent_per_frame) / BUDGET_FRAMES
+        if is_mesh_due:
             self._face.refresh(image, t_seconds, mesh_px)
-        elif max(urgencies) >= 1:
+        elif is_eye_due:
             return [urgencies.index(max(urgencies))]
         else:
             self._face.look_for_nearer_face(image, t_seconds)

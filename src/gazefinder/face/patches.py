@@ -2,18 +2,15 @@
 
 import math
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from gazefinder.face.images import Window, to_grey
+from gazefinder.face.images import Window, log_brightness, to_grey
 from gazefinder.values import Floats, Image
 
 PATCH_SIDE = 64
 WIDTH_OF_EYE_DISTANCE = 1.05
 """The iris network expects 2.3 eye widths, which is about this."""
-
-_LOG_BRIGHTNESS = np.log(np.arange(256, dtype=np.float32) + 8)
 
 
 def patch_windows(eyes_px: Floats) -> list[Window]:
@@ -46,7 +43,7 @@ class BandPass:
 
     def __call__(self, patches: NDArray[np.uint8]) -> Floats:
         """Unit vectors (..., 2, size). The second eye is mirrored, so that both look like the first."""
-        light = cv2.LUT(patches.reshape(-1, PATCH_SIDE), _LOG_BRIGHTNESS).reshape(patches.shape)
+        light = log_brightness(patches.reshape(-1, PATCH_SIDE)).reshape(patches.shape)
         detail = self._down[0] @ light @ self._across[0] - self._down[1] @ light @ self._across[1]
         return unit_vectors(detail.reshape(*patches.shape[:-2], self.size))
 
