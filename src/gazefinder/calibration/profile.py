@@ -11,7 +11,7 @@ from gazefinder.calibration.methods import Method
 from gazefinder.calibration.offsets import OffsetTable
 from gazefinder.calibration.quality import Quality
 from gazefinder.errors import ProfileError
-from gazefinder.models.protocol import Estimate, Model
+from gazefinder.models.protocol import Estimate, KnowsLids, Model
 from gazefinder.values import Observation, Point, Screen, Status
 
 
@@ -46,7 +46,12 @@ class Profile:
 
     def read(self, observation: Observation, with_offsets: bool = True) -> Estimate | Status:
         """The point for an observation, or the status that says why there is none."""
-        estimate = self.model.predict(observation) if observation.status is Status.OK else observation.status
+        is_open = observation.status is Status.OK or (
+            observation.status is Status.BLINK
+            and isinstance(self.model, KnowsLids)
+            and self.model.sees_open_eyes(observation)
+        )
+        estimate = self.model.predict(observation) if is_open else observation.status
         if isinstance(estimate, Status):
             return estimate
         if not math.isfinite(sum(estimate)):

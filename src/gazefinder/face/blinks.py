@@ -54,42 +54,40 @@ class _Eye:
 class LidWatcher:
     def __init__(self) -> None:
         self._eyes = (_Eye(), _Eye())
-        self._t_seconds = self._closed_seconds = math.nan
+        self._t_seconds = self._closed_seconds = self._up_seconds = math.nan
+        self.openness = [1.0, 1.0]
+        self.is_blink = False
+        self.are_steady = True
+        """The lids are up, or have been down for longer than a blink."""
 
-    def measure(self, eye: int, gap_mm: float, iris_contrast: float) -> None:
-        self._eyes[eye].now = (gap_mm, max(iris_contrast, 0) + CONTRAST_FLOOR)
-
-    def judge(self, t_seconds: float, changes: list[float]) -> tuple[list[float], bool]:
-        """Each eye's openness, and whether this is a blink. `changes` are the eyes' since each was measured."""
+    def watch(self, t_seconds: float, lids: list[tuple[float, float]], changes: list[float]) -> None:
+        """Takes each eye's lid gap and iris contrast, and how much its texture has changed since they were measured."""
         step_seconds = t_seconds - self._t_seconds if t_seconds > self._t_seconds else 0.0
         self._t_seconds = t_seconds
-        measured = [eye.openness for eye in self._eyes]
-        seeing = self._seeing_eyes()
-        openness = [measured[eye] if eye in seeing else 0.0 for eye in (0, 1)]
-        for eye in seeing:  # An eye that has changed since it was measured has most likely moved with the other.
-            if len(seeing) == 2 and changes[eye] > STALE_CHANGE + changes[1 - eye]:
-                openness[eye] = measured[1 - eye]
-        level = max(openness)
-        if math.isnan(self._closed_seconds):
-            if level < CLOSES_BELOW:
-                self._closed_seconds = t_seconds if math.isfinite(t_seconds) else 0.0
-        elif level > OPENS_ABOVE:
-            self._closed_seconds = math.nan
-        elif t_seconds - self._closed_seconds > BLINK_SECONDS and sum(
-            measured[eye] for eye in seeing
-        ) > SHUT_BELOW * len(seeing):
-            self._closed_seconds = math.nan
+        for eye, (gap_mm, contrast) in zip(self._eyes, lids, strict=True):
+            eye.now = (gap_mm, max(contrast, 0) + CONTRAST_FLOOR)
+        measured, seeing = [eye.openness for eye in self._eyes], self._seeing_eyes()
+        self.openness = [measured[side] if side in seeing else 0.0 for side in (0, 1)]
+        for side in seeing:  # An eye that has changed since it was measured has most likely moved with the other.
+            if len(seeing) == 2 and changes[side] > STALE_CHANGE + changes[1 - side]:
+                self.openness[side] = measured[1 - side]
+        self._judge(max(self.openness), sum(measured[side] for side in seeing) / len(seeing))
+        for eye, openness in zip(self._eyes, measured, strict=True):
+            if not self.is_blink and openness > SHUT_BELOW:
+                eye.learn(step_seconds)
+
+    def _judge(self, widest: float, mean: float) -> None:
+        if widest > UP_ABOVE:
+            self._up_seconds = self._t_seconds
+        self.are_steady = widest > UP_ABOVE or self._t_seconds - self._up_seconds > BLINK_SECONDS
+        if not self.is_blink:
+            self.is_blink, self._closed_seconds = widest < CLOSES_BELOW, self._t_seconds
+        elif widest > OPENS_ABOVE:
+            self.is_blink = False
+        elif self._t_seconds - self._closed_seconds > BLINK_SECONDS and mean > SHUT_BELOW:
+            self.is_blink = False
             for eye in self._eyes:
                 eye.recent = eye.now
-        is_blink = not math.isnan(self._closed_seconds)
-        for eye, opening in zip(self._eyes, measured, strict=True):
-            if not is_blink and opening > SHUT_BELOW:
-                eye.learn(step_seconds)
-        return openness, is_blink
-
-    @property
-    def are_up(self) -> bool:
-        return max(self._eyes[eye].openness for eye in self._seeing_eyes()) > UP_ABOVE
 
     def _seeing_eyes(self) -> list[int]:
         contrasts = [eye.usual[1] if eye.has_been_open else 0.0 for eye in self._eyes]

@@ -43,6 +43,8 @@ class EyeReading(NamedTuple):
     geometry_mm: Floats
     activations: Floats
     iris_contrast: float
+    look_mm: complex
+    """The iris across the eye, plus i times the gap between the lids."""
 
 
 def iris_contrast(patch: Image, geometry_mm: Floats) -> float:
@@ -90,7 +92,8 @@ class IrisReader:
             level[1] @ (mesh_px[UPPER_LIDS[eye], :2].mean(axis=0) - eyes_px[eye]),
         ]
         geometry_mm = np.multiply(geometry_px, scale)
-        return EyeReading(iris_px, geometry_mm, activations, iris_contrast(patch, geometry_mm))
+        look_mm = complex(geometry_mm[Geometry.IRIS_FROM_CORNERS_X], geometry_mm[Geometry.LID_GAP])
+        return EyeReading(iris_px, geometry_mm, activations, iris_contrast(patch, geometry_mm), look_mm)
 
 
 def eye_centres(mesh_px: Floats) -> Floats:

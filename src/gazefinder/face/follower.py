@@ -13,7 +13,7 @@ from gazefinder.values import Floats, Image
 
 MESH_SECONDS, MESH_MOVE_MM = 0.6, 8.0
 """The mesh network is due after this time or this move of the head, or a mix of the two."""
-NEW_MESH_SHARE = 0.5
+NEW_MESH_SHARE = 0.7
 """The network jitters and the flow does not, so each new mesh is averaged with the one carried here."""
 LIKELY_VIEWS, FIRST_VIEWS = 3, 16
 USER_SECONDS, NEARER = 10.0, 1.4

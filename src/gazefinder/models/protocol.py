@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,12 @@ class Model(Protocol):
 
     def to_arrays(self) -> Mapping[str, NDArray[Any]]:
         """Numeric arrays from which the model's `load` builds it again."""
+
+
+@runtime_checkable
+class KnowsLids(Protocol):
+    def sees_open_eyes(self, observation: Observation) -> bool:
+        """Whether what the observer took for a blink is a look, far down the screen, that the calibration saw."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

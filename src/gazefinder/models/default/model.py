@@ -20,10 +20,10 @@ SIGNS = np.array([[1, 1, 1, 1], [-1, 1, -1, 1]], np.float32)
 """The second eye is seen mirrored."""
 MIN_NEARNESS = 0.5
 """A face more than twice as far away as in the calibration is someone else's."""
-MIN_FAMILIARITY = 0.5
+MIN_FAMILIARITY, SURE_FAMILIARITY = 0.5, 0.9
 MAX_HIDDEN_TURN, MAX_HIDDEN_LEAN = 0.17, 0.12
 """What hides an eye can also bend the mesh, which then shows a turn or a lean that the head did not make."""
-SHUT_BELOW_NARROWEST = 0.8
+SHUT_BELOW_NARROWEST, OPEN_ABOVE_NARROWEST = 0.8, 0.9
 WINK_BELOW_OTHER = 0.6
 STALE_BEYOND_OTHER = 0.25
 """An eye that was last measured half shut has changed too much since for its estimate to be mended."""
@@ -103,6 +103,15 @@ class DefaultModel:
         miss = self._expected_miss(math.dist(both[:2], both[2:]), opening, familiarity, len(used))
         width, height = self.screen_size.tolist()
         return Estimate(point.real / width, point.imag / height, 1 / (1 + (miss / HALF_CONFIDENT_DIAGONALS) ** 2))
+
+    def sees_open_eyes(self, observation: Observation) -> bool:
+        if observation.eye_geometry_mm is None or observation.eye_activations is None:
+            return False
+        likeness = familiarities(observation.eye_activations - self.blank_looks, self.directions)
+        is_wide = observation.eye_geometry_mm[:, Geometry.LID_GAP] >= OPEN_ABOVE_NARROWEST * self.lid_gaps_mm[:, 0]
+        changes = np.zeros((2, 1)) if observation.texture_changes is None else observation.texture_changes
+        is_fresh = np.vecdot(changes, changes) < STALE_BEYOND_OTHER / 2
+        return bool(np.all((is_wide & is_fresh & np.greater(likeness, SURE_FAMILIARITY))[self.follows_targets > 0]))
 
     def _estimates(self, eyes: Eyes, texture_changes: Floats | None) -> list[list[float]]:
         by_looks = eyes.activations @ self.activation_weights + eyes.textures @ self.texture_weights
