@@ -133,7 +133,7 @@ def sweep(options):
         name: [simulated_reading(600, options.seed + n, step) for n in range(30)] for name, step in steps.items()
     }
     if SHARED_DATA.is_dir():
-        viewings["real traces"] = [real_viewing(SHARED_DATA)] * 4
+        viewings["real traces"] = [real_viewing(SHARED_DATA)] * 12
     clicks = 0
     for name, runs in viewings.items():
         rigs = [Rig(GazeError(direction_deg=90 * n, seed=n)) for n in range(len(runs))]

@@ -13,7 +13,7 @@ from gazefinder.values import GazeSample, HeadPose, Point
 
 Then: TypeAlias = Callable[[Point], Next]
 
-PATIENCE_SECONDS = 2.0
+PATIENCE_SECONDS = 2.5
 NOTICE_SECONDS = 1.2
 TURN_GAIN = 1.5
 """Degrees that the mark moves over the lens for each degree that the head turns."""

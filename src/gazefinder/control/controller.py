@@ -186,7 +186,8 @@ class Controller:
         sizes = self.context.measured
         point = centre if mode.is_steered else sizes.to_px(self._drift.correct(sizes.to_fractions(centre)))
         mark = mode.mark(point)
-        rules = Rules(self._dwell_seconds(), self.context.settings.select_by == "dwell", takes_places=bool(mark))
+        is_wary = not (mode.scene.line or mode.is_steered)  # Keys hide what is under them, so nobody reads there.
+        rules = Rules(self._dwell_seconds(), self.context.settings.select_by == "dwell", bool(mark), is_wary)
         focus = self._selector.focus(point, mode.scene.buttons, rules, pressed=pressed)
         self._focus, self._mark = focus, mark if self._selector.look.is_steady and not focus.button else None
         if focus.button and focus.progress > 0 and mode.waits_while_read:

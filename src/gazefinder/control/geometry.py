@@ -7,7 +7,7 @@ from gazefinder.values import Point, Screen
 
 MIN_ERROR_DEG = 1.5
 """A fresh calibration flatters: posture and light soon add this much."""
-CELL_IN_ERRORS = 2.3
+CELL_IN_ERRORS = 2.8
 MIN_CELL_PX = 110
 LONE_BUTTON_DEG = 7.0
 MIN_COLUMNS, MIN_ROWS = 4, 3

@@ -1,4 +1,4 @@
-"""The keyboard: one dwell a letter where forty keys fit half the screen, and else one for a group and one for a key."""
+"""The keyboard: one dwell a letter where forty keys fit 60% of the screen, and else one for a group and one for a key."""
 
 import math
 from collections.abc import Callable
@@ -38,7 +38,7 @@ class Keyboard:
 
     def page(self) -> Mode:
         sizes = self._context.sizes
-        is_whole = sizes.columns >= 10 and 4 * sizes.cell_px <= 0.56 * sizes.screen.height
+        is_whole = sizes.columns >= 10 and 4 * sizes.cell_px <= 0.6 * sizes.screen.height
         columns, rows = (10, 4) if is_whole else (min(sizes.columns, 10), 2)
         cells = sizes.cells(self._edge, columns, rows, sizes.cell_px)
         menu = Menu(self._context, self._whole() if is_whole else self._grouped(len(cells)), cells)

@@ -20,6 +20,9 @@ REPEAT_SECONDS = 0.2
 PRESS_LOOK_SECONDS = 0.15
 STUCK_SECONDS = 1.2
 UNLEAPT_DWELLS = 3.5
+GLANCES_REMEMBERED_SECONDS, MIN_GLANCE_SECONDS = 3.0, 0.1
+SECONDS_PER_GLANCE, MAX_GLANCES = 0.3, 4
+"""Eyes that read or search make many short looks, and each after the first adds this to the next dwell."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,8 @@ class Rules(NamedTuple):
     """Whether a dwell is the usual way to select, and not only the spare one."""
     takes_places: bool
     """Whether a place off the buttons can be selected."""
+    is_wary: bool
+    """Whether busy eyes need a longer dwell."""
 
 
 class Selector:
@@ -50,6 +55,8 @@ class Selector:
         self._hovered_seconds = self._carried_seconds = 0.0
         self._leaps = Leaps()
         self._has_leapt = False
+        self._glance_ages_seconds: list[float] = []
+        self._wary_seconds = 0.0
         self._taken = Focus()
         """The last selection, for as long as the gaze stays on it."""
         self._repeats = 0
@@ -60,10 +67,13 @@ class Selector:
             self._taken = Focus(self.look.centre)
         self.look.end()
         self._settling_seconds = SETTLE_SECONDS
+        self._count_glances()
 
     def see(self, point: Point, step_seconds: float) -> None:
         self._settling_seconds -= step_seconds
         self._hovered_seconds += step_seconds
+        ages_seconds = (age + step_seconds for age in self._glance_ages_seconds)
+        self._glance_ages_seconds = [age for age in ages_seconds if age < GLANCES_REMEMBERED_SECONDS]
         self._leaps.see(point, step_seconds, self.look.radius_px)
         if self._settling_seconds > 0:
             return
@@ -72,11 +82,18 @@ class Selector:
         centre, taken = self.look.centre, self._taken.point
         if not (earlier and centre) or abs(centre[0] - earlier[0]) > self.look.radius_px:
             self._carried_seconds = 0.0
+            if earlier_seconds >= MIN_GLANCE_SECONDS and not self.is_lingering:
+                self._glance_ages_seconds.append(0.0)
+            self._count_glances()
         elif self._hovered and self.look.seconds < earlier_seconds:
             # A webcam's estimate slips up and down, where reading moves across: such a slip within a button is no move.
             self._carried_seconds += earlier_seconds - self.look.seconds
         if centre and taken and self.look.is_steady and math.dist(centre, taken) > 1.5 * self.look.radius_px:
             self._taken, self._repeats = Focus(), 0
+
+    def _count_glances(self) -> None:
+        """Only as a look starts, so that its ring fills evenly."""
+        self._wary_seconds = SECONDS_PER_GLANCE * min(max(len(self._glance_ages_seconds) - 1, 0), MAX_GLANCES)
 
     @property
     def is_lingering(self) -> bool:
@@ -95,7 +112,9 @@ class Selector:
         centre, seconds = self.look.centre, self.look.seconds + self._carried_seconds
         if not self.look.is_steady or not (button or rules.takes_places):
             return Focus(centre)
-        progress = seconds / self._needed_seconds(button, rules)
+        needed_seconds = self._needed_seconds(button, rules)
+        is_repeat = needed_seconds == REPEAT_SECONDS
+        progress = seconds / (needed_seconds + self._wary_seconds * (rules.is_wary and not is_repeat))
         has_dwelt = progress >= 1 and self._hovered_seconds >= min(HOVER_SECONDS, seconds)
         if has_dwelt or (pressed and seconds >= PRESS_LOOK_SECONDS):
             return self._take(Focus(centre, button, 1.0, is_selected=True))
