@@ -14,9 +14,9 @@ from gazefinder.values import Floats, Image
 
 # Brightness is in steps of `log_brightness`, where 10 is about a fifth brighter.
 MIN_PEAK, MIN_EYE_CHANGE, MIN_DARKNESS = 9, 4.0, 4.0
-MIN_CLEARNESS, MAX_EDGES_LEFT = 2.0, 0.8
-STILL_SHARE, MAX_MOVED_SHARE = 0.95, 0.7
-"""This much of the face changes by less than this share of what the eyes do."""
+MIN_CLEARNESS, MAX_EDGES_LEFT = 2.0, 0.85
+STILL_SHARE = 0.95
+"""This much of the face changes less than the eyes do."""
 MAX_SPOTS, MAX_MOVERS = 8, 8
 MAX_SPOT_SIDE_PX = 40
 MIN_EYE_DISTANCE_PX = 12
@@ -88,7 +88,7 @@ def find_blink(frames: Sequence[Image], by_whites: bool = False) -> Blink | None
         return None
     # So does someone who walks past, but nothing around those spots keeps still.
     moved = window.cut(cv2.absdiff(frames[opened], frames[closed]), 41, 49)
-    keeps_still = np.quantile(moved, STILL_SHARE) < MAX_MOVED_SHARE * min(moved[12:][eye].mean() for eye in _EYES)
+    keeps_still = np.quantile(moved, STILL_SHARE) < min(moved[12:][eye].mean() for eye in _EYES)
     return Blink(eyes, opened, closed) if keeps_still else None
 
 
