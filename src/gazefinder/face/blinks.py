@@ -5,7 +5,7 @@ Lids that sink with the gaze do so slowly or not far, and leave the iris in sigh
 
 import math
 
-CLOSES_BELOW, OPENS_ABOVE, UP_ABOVE = 0.72, 0.8, 0.9
+CLOSES_BELOW, OPENS_ABOVE, UP_ABOVE = 0.72, 0.8, 0.95
 SHUT_BELOW = 0.55
 """Lids that stay down for longer than a blink are shut below this openness, and looking down above it."""
 BLINK_SECONDS = 0.35

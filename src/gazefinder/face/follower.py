@@ -13,8 +13,9 @@ from gazefinder.values import Floats, Image
 
 MESH_SECONDS, MESH_MOVE_MM = 0.6, 8.0
 """The mesh network is due after this time or this move of the head, or a mix of the two."""
-NEW_MESH_SHARE = 0.7
-"""The network jitters and the flow does not, so each new mesh is averaged with the one carried here."""
+NEW_MESH_SHARE, SHARE_AFTER_GLANCE = 0.4, 0.75
+"""The network jitters and the flow does not, so each new mesh is averaged with the one carried here.
+After a glance the carried one is out of date, since the network's eye corners move with the iris and the lids."""
 LIKELY_VIEWS, FIRST_VIEWS = 3, 16
 USER_SECONDS, NEARER = 10.0, 1.4
 """For this long after the user's face is lost, one smaller by this factor is someone behind."""
@@ -51,12 +52,11 @@ class FaceFollower:
             mesh_px, self.has_new_face = self._find(image, t_seconds), True
         return self._hold(image, t_seconds, mesh_px)
 
-    def refresh(self, image: Image, t_seconds: float, carried_px: Floats) -> Floats | None:
+    def refresh(self, image: Image, t_seconds: float, carried_px: Floats, has_glanced: bool = False) -> Floats | None:
         """Runs the mesh network where the flow has put the face."""
         mesh_px = self._search.mesher.fit(image, face_window(carried_px))
-        return self._hold(
-            image, t_seconds, None if mesh_px is None else carried_px + NEW_MESH_SHARE * (mesh_px - carried_px)
-        )
+        share = SHARE_AFTER_GLANCE if has_glanced else NEW_MESH_SHARE
+        return self._hold(image, t_seconds, None if mesh_px is None else carried_px + share * (mesh_px - carried_px))
 
     def look_for_nearer_face(self, image: Image, t_seconds: float) -> None:
         """Now and then: the face followed may be of someone who was in the room before the user sat down."""

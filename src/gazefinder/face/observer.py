@@ -19,7 +19,7 @@ KEPT_LANDMARKS = np.concatenate([EYE_CORNERS.ravel(), UPPER_LIDS.ravel(), SKULL]
 EYE_SECONDS, EYE_CHANGE = 0.6, 0.07
 """An eye is due for the iris network after this time or this change, which is 1 less the correlation of textures."""
 GLANCE_MM = 1.0
-"""The mesh's eye corners move with the iris and the lids, so it is due when those have moved this far."""
+"""The mesh is also due once the iris or the lids have moved this far."""
 MESH_PATIENCE = 5.0
 """The mesh also sinks in a blink, and would stay too low after it."""
 NETWORKS_PER_FRAME, BUDGET_FRAMES = 0.3, 60
@@ -118,7 +118,7 @@ class FaceObserver:
                 recent.reading.look_mm if change < EYE_CHANGE / 2 else look_mm + glance_mm
                 for recent, change, look_mm in zip(self._recent, changes, self._looks_when_meshed, strict=True)
             ]
-            refreshed_px = self._face.refresh(image, t_seconds, mesh_px)
+            refreshed_px = self._face.refresh(image, t_seconds, mesh_px, has_glanced)
             return None if refreshed_px is None else _Cut.make(image, refreshed_px)
         if not reads_eye:
             self._face.look_for_nearer_face(image, t_seconds)

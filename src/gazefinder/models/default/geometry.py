@@ -14,7 +14,7 @@ from gazefinder.values import Floats, HeadPose
 POSE_COUNT = 6
 SIN_YAW, SIN_PITCH, BEARING_X, BEARING_Y, ROLL, NEARNESS = range(len(Geometry), len(Geometry) + POSE_COUNT)
 MEASURE_COUNT = len(Geometry) + POSE_COUNT
-OUTLIER_MEDIANS = 2.0
+OUTLIER_MEDIANS, REWEIGHTINGS = 2.0, 20
 TURN_AT_CAMERA_MM = np.array([0.0, -5.9])
 """The main term of an average face that looks into the lens."""
 FREE, HELD, FIRM = 1e-6, 0.25, 1.5
@@ -77,7 +77,7 @@ def trust(misses: Floats) -> Floats:
 def _fit_axis(axis: int, measures: Floats, targets: Floats) -> tuple[Floats, Floats]:
     """The weights of an axis's terms, and each example's share in them."""
     terms, shares = measures @ _MIXES[axis], np.full(len(targets), 1 / len(targets))
-    for _ in range(5):
+    for _ in range(REWEIGHTINGS):
         centred, wanted = terms - shares @ terms, targets - shares @ targets
         weighted = centred.T * shares
         weights = np.linalg.solve(weighted @ centred + _PENALTIES[axis], weighted @ wanted)

@@ -111,7 +111,8 @@ class DefaultModel:
         is_wide = observation.eye_geometry_mm[:, Geometry.LID_GAP] >= OPEN_ABOVE_NARROWEST * self.lid_gaps_mm[:, 0]
         changes = np.zeros((2, 1)) if observation.texture_changes is None else observation.texture_changes
         is_fresh = np.vecdot(changes, changes) < STALE_BEYOND_OTHER / 2
-        return bool(np.all((is_wide & is_fresh & np.greater(likeness, SURE_FAMILIARITY))[self.follows_targets > 0]))
+        is_open, used = is_wide & np.greater(likeness, SURE_FAMILIARITY), self.follows_targets > 0
+        return bool(is_open[used].all() and is_fresh[used].any())
 
     def _estimates(self, eyes: Eyes, texture_changes: Floats | None) -> list[list[float]]:
         by_looks = eyes.activations @ self.activation_weights + eyes.textures @ self.texture_weights
