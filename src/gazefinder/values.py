@@ -85,7 +85,8 @@ class Screen:
     def to_degrees(self, points: ArrayLike) -> Floats:
         """Azimuth and elevation (right and down) of fractions (..., 2), for an eye in front of the screen's centre."""
         x_mm, y_mm, z_mm = np.moveaxis(self._rays_mm(points), -1, 0)
-        return np.degrees(np.stack([np.arctan2(x_mm, z_mm), np.arctan2(y_mm, np.hypot(x_mm, z_mm))], axis=-1))
+        angles_rad = np.stack([np.arctan2(x_mm, z_mm), np.arctan2(y_mm, np.hypot(x_mm, z_mm))], axis=-1)
+        return np.asarray(np.degrees(angles_rad))
 
     def degrees_between(self, first: ArrayLike, second: ArrayLike) -> Floats:
         """The visual angle between fractions (..., 2), for an eye in front of the screen's centre."""
@@ -157,6 +158,8 @@ class Observation:
     """The iris network's inner view of each eye, (eyes, activations)."""
     eye_textures: Floats | None = None
     """`face.patches.textures` of the patches, where the observer has worked them out already."""
+    eye_detail: Floats | None = None
+    """The same for `face.patches.fine_detail`, which may be of a frame shortly before."""
     texture_changes: Floats | None = None
     """How the textures have changed since geometry and activations were measured, where those are older."""
 

@@ -45,7 +45,7 @@ class Timeline:
             if seen.status is Status.BLINK:
                 blink_rows.append(row)
             elif seen.status is Status.OK and statuses[Status.OK] % stride == 0:
-                observations[row] = replace(seen, eye_textures=None, texture_changes=None)
+                observations[row] = replace(seen, eye_textures=None, eye_detail=None, texture_changes=None)
                 if len(observations) > MAX_HELD:
                     observations, stride = dict(list(observations.items())[::2]), 2 * stride
             statuses[seen.status] += 1

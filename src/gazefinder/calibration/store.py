@@ -116,7 +116,9 @@ def load_profile(name_or_path: NameOrPath) -> Profile:
 def _build(header: dict[str, Any], arrays: dict[str, Floats]) -> Profile:
     method = Method(**header["method"])
     weights = {name.removeprefix("model/"): array for name, array in arrays.items() if name.startswith("model/")}
-    figures = {name: value if value is None else float(value) for name, value in header["quality"].items()}
+    figures: dict[str, Any] = {
+        name: value if value is None else float(value) for name, value in header["quality"].items()
+    }
     width_px, height_px = map(int, header["frame_size_px"])
     lag_seconds = float(header["lag_seconds"])
     numbers = (*weights.values(), arrays["offsets"], arrays["misses"], figures["error_fraction"], figures["error_px"])

@@ -39,7 +39,7 @@ class Followed(NamedTuple):
 def _tiles(square: Floats, points: Floats) -> Floats:
     """Rows of brightness less their means, which a change of exposure leaves as they were."""
     in_one_row = points.reshape(1, -1, 2)  # More rows would wake the threads.
-    tiles = cv2.remap(square, in_one_row, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    tiles = cv2.remap(square, in_one_row, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(tiles.reshape(-1, len(TILE_STEPS)) @ _CENTRING)
 
 

@@ -10,7 +10,7 @@ from gazefinder.face.eyes import IrisReader, eye_centres
 from gazefinder.face.follower import FaceFollower
 from gazefinder.face.images import check_image
 from gazefinder.face.mesh import EYE_CORNERS, UPPER_LIDS
-from gazefinder.face.patches import cut_patches, patch_windows, textures
+from gazefinder.face.patches import cut_patches, fine_detail, patch_windows, textures
 from gazefinder.face.pose import SKULL, head_pose
 from gazefinder.face.readings import RecentReadings
 from gazefinder.values import Floats, Image, Observation, Status, follows
@@ -48,6 +48,7 @@ class FaceObserver:
         self._reader = IrisReader()
         self._size_px = (0, 0)
         self._recent = (RecentReadings(), RecentReadings())
+        self._detail: Floats | None = None
         self._looks_when_meshed: list[complex] = []
         self.reset()
 
@@ -85,6 +86,7 @@ class FaceObserver:
             eye_geometry_mm=np.array([recent.reading.geometry_mm for recent in self._recent]),
             eye_activations=np.array([recent.reading.activations for recent in self._recent]),
             eye_textures=cut.textures,
+            eye_detail=self._detail,
             texture_changes=None if reads_both else cut.textures - [recent.texture for recent in self._recent],
         )
 
@@ -127,6 +129,7 @@ class FaceObserver:
     def _read(self, eye: int, cut: _Cut) -> None:
         reading = self._reader.read(eye, cut.patches[eye], patch_windows(cut.eyes_px)[eye], cut.mesh_px)
         self._recent[eye].add(reading, cut.textures[eye], self._t_seconds)
+        self._detail = fine_detail(cut.patches)
 
     def _watch_lids(self, changes: list[float]) -> None:
         lids = [(recent.reading.look_mm.imag, recent.reading.iris_contrast) for recent in self._recent]

@@ -56,3 +56,5 @@ def unit_vectors(vectors: Floats) -> Floats:
 textures = BandPass(0.7, 4, range(20, 44), range(11, 53))
 """Of the eyes themselves."""
 TEXTURE_SIZE = textures.size
+fine_detail = BandPass(1, 2, range(4, 50, 2), range(7, 58, 2))
+"""Of the eyes and the brows: a face's two sides differ in it, whichever of them is lit."""

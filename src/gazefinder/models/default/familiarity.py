@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from gazefinder.face.patches import BandPass, unit_vectors
+from gazefinder.face.patches import fine_detail, unit_vectors
 from gazefinder.values import Floats, Image
 
 DIRECTIONS, CHANGE_DIRECTIONS = 12, 16
 MAX_ROWS = 200
 MIRRORED_BELOW = -0.04
 """A lamp that moves to the other side of the face stays above this."""
-
-fine_detail = BandPass(1, 2, range(4, 50, 2), range(7, 58, 2))
-"""Of the eyes and the brows: a face's two sides differ in it, whichever of them is lit."""
 
 
 def _sample(rows: Floats) -> Floats:
@@ -43,6 +40,6 @@ def usual_asymmetry(patches: Image) -> Floats:
     return np.asarray(usual - changes @ usual @ changes)
 
 
-def is_mirrored(patches: Image, asymmetry: Floats) -> bool:
-    first, second = (fine_detail(patches) @ asymmetry).tolist()
+def is_mirrored(detail: Floats, asymmetry: Floats) -> bool:
+    first, second = (detail @ asymmetry).tolist()
     return bool(first - second < MIRRORED_BELOW)

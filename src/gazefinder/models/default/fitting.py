@@ -54,7 +54,8 @@ class _Problem:
         self._folds = [training.groups == group for group in np.unique(training.groups)]
 
     def moved(self, points: Floats, power: int) -> Floats:
-        places = self.seat.move(points @ (1, 1j), *self._measures[:, 0, [geometry.ROLL, geometry.NEARNESS]].T, power)
+        roll_rad, nearness = self._measures[:, 0, [geometry.ROLL, geometry.NEARNESS]].T
+        places = self.seat.move(points @ (1, 1j), roll_rad, nearness, power)
         return np.column_stack([places.real, places.imag])
 
     def hull(self, rows: Floats | slice = slice(None)) -> Floats:

@@ -13,7 +13,7 @@ STRENGTH = 1000
 
 def _misplaced(patch: Image, rng: np.random.Generator) -> Image:
     middle = (PATCH_SIDE - 1) / 2
-    move = cv2.getRotationMatrix2D((middle, middle), rng.normal(0, TURN_DEG), rng.normal(1, GROWTH))
+    move: Floats = cv2.getRotationMatrix2D((middle, middle), rng.normal(0, TURN_DEG), rng.normal(1, GROWTH))
     move[:, 2] += rng.normal(0, SHIFT_PX, 2)
     return cv2.warpAffine(patch, move, patch.shape, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry
-from gazefinder.face.patches import TEXTURE_SIZE
-from gazefinder.models.default.familiarity import DIRECTIONS, familiarities, fine_detail, is_mirrored
+from gazefinder.face.patches import TEXTURE_SIZE, fine_detail
+from gazefinder.models.default.familiarity import DIRECTIONS, familiarities, is_mirrored
 from gazefinder.models.default.geometry import MEASURE_COUNT, NEARNESS, ROLL, SIN_YAW, Seat
 from gazefinder.models.default.measures import Eyes, read_eyes
 from gazefinder.models.default.reach import Reach
@@ -70,7 +70,8 @@ class DefaultModel:
             return Status.NO_FACE
         likeness = familiarities(eyes.looks - self.blank_looks, self.directions)
         familiar = [eye for eye in (0, 1) if self.follows_targets[eye] and likeness[eye] >= MIN_FAMILIARITY]
-        if not familiar or is_mirrored(observation.eye_patches, self.asymmetry):
+        detail = fine_detail(observation.eye_patches) if observation.eye_detail is None else observation.eye_detail
+        if not familiar or is_mirrored(detail, self.asymmetry):
             return Status.NO_EYES
         has_moved = (
             abs(measures[0][SIN_YAW] - self._seat.usual_sin_yaw) > MAX_HIDDEN_TURN
@@ -123,7 +124,7 @@ class DefaultModel:
     def _expected_miss(self, disagreement: float, opening: float, familiarity: float, eye_count: int) -> float:
         """Low lids hide the iris, and appearance parts from geometry where one of them is wrong."""
         miss = math.hypot(self.usual_miss.item(), 0.3 * disagreement) / max(opening, 0.1) ** 1.5 / familiarity**2
-        return miss * math.sqrt(2 / eye_count)
+        return float(miss * math.sqrt(2 / eye_count))
 
     def to_arrays(self) -> Mapping[str, Floats]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
