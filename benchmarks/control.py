@@ -86,7 +86,7 @@ def traces(options):
 
 def cost(options):
     (run,) = on_desktop(options, "cost", DIRECTIONS_DEG[:1], seconds=options.seconds or 30)
-    del run["events"]
+    del run["events"], run["target"]
     passed = True
     for name, one in run.items():
         frames = len(one["handled_ms"])

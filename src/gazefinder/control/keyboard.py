@@ -1,4 +1,4 @@
-"""The keyboard: one dwell a letter where forty keys fit 60% of the screen, and else one for a group and one for a key."""
+"""The keyboard: one dwell a letter where forty keys fit 60% of the screen, else one for a group and one for a key."""
 
 import math
 from collections.abc import Callable
