@@ -21,6 +21,8 @@ from gazefinder.outputs.streams.server import GazeServer, Streams
 from gazefinder.values import GazeSample, HeadPose, Screen, Status
 
 CLIENTS, FILLING_SAMPLES, LIMIT_MS = 50, 2500, 5
+READ_BYTES = 16384
+"""A larger buffer takes longer to allocate than to fill, which would count as delay."""
 GROUPS = "COUNTER TIME TIME_TICK POG_FIX POG_LEFT POG_RIGHT POG_BEST PUPIL_LEFT PUPIL_RIGHT EYE_LEFT EYE_RIGHT DATA"
 GREETINGS = {
     "Open Gaze": "".join(f'<SET ID="ENABLE_SEND_{group}" STATE="1" />\r\n' for group in GROUPS.split()),
@@ -49,7 +51,7 @@ def read_as_clients(port, protocol, pipe):
     pipe.send("ready")
     while (ready := selector.select(0.5)) or not pipe.poll():
         for key, _ in ready:
-            key.data.append((key.fileobj.recv(1 << 20), time.perf_counter()))
+            key.data.append((key.fileobj.recv(READ_BYTES), time.perf_counter()))
     pipe.send([{int(n): t for chunk, t in received for n in SAMPLE_NUMBER.findall(chunk)} for received in chunks])
 
 
