@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_HEADER_BYTES = 4 * 2**20
+MAX_NUMBER = 1e9
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, MemoryError),
     *(ValueError, LookupError, TypeError, ArithmeticError, AttributeError),
@@ -29,6 +30,12 @@ def pack(header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], *, compr
             with file.open(f"{name}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
     return buffer.getvalue()
+
+
+def check_numbers(*numbers: ArrayLike) -> None:
+    """Refuses what no real file holds, and what would overflow in use."""
+    if not all(np.all(np.abs(np.asarray(each, float)) < MAX_NUMBER) for each in numbers):
+        raise ValueError("it holds a number that is out of range")
 
 
 def unpack(packed: bytes) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:

@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gazefinder.calibration.evidence import Example
 from gazefinder.calibration.from_frames import Progress
 from gazefinder.calibration.offsets import OffsetTable
 from gazefinder.calibration.profile import Profile
 from gazefinder.calibration.quality import Quality, assess
+from gazefinder.calibration.selection import Timeline
 from gazefinder.calibration.store import NameOrPath
 from gazefinder.sources.opening import SourceSpec, open_source
 from gazefinder.tracker import Tracker
-from gazefinder.values import Floats
+from gazefinder.values import Floats, Observation
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +40,19 @@ class Evaluation:
 
 
 def evaluate(source: SourceSpec, profile: Profile | NameOrPath, *, progress: Progress | None = None) -> Evaluation:
-    """Tracks the frames that have targets. The result means something only if the calibration saw none of them."""
+    """Tracks the frames that have targets. The result means something only if the calibration saw none of them.
+
+    In timed frames, as in a calibration, the moments after a target's jump do not count, and the eyes may trail it.
+    """
     tracker = Tracker(profile, smoothing=False)
     profile, tracker.profile = tracker.profile, replace(tracker.profile, offsets=OffsetTable())
-    rows = []
+    examples, points = [], []
     with open_source(source, need_targets=True) as opened:
         for frame in progress(opened, "Tracking", opened.frame_count) if progress else opened:
             sample = tracker.process_frame(frame)
             if frame.target is not None:
-                rows.append((*frame.target, *(sample.point or (np.nan, np.nan))))
-    table = np.reshape(rows, (-1, 4))
-    return Evaluation(profile, table[:, :2], table[:, 2:])
+                examples.append(Example(Observation(sample.t_seconds, sample.status), frame.target, frame.starts_run))
+                points.append(sample.point or (np.nan, np.nan))
+    timeline, rows = Timeline.gather(examples), np.arange(len(examples))
+    rows = rows[~timeline.is_settling(rows)]
+    return Evaluation(profile, timeline.targets_before(rows, profile.lag_seconds), np.reshape(points, (-1, 2))[rows])

@@ -7,8 +7,12 @@ import numpy as np
 
 from gazefinder import archive
 from gazefinder.errors import ProfileError
-from gazefinder.values import HeadPose, Observation, Point, Status
+from gazefinder.face.eyes import Geometry
+from gazefinder.face.patches import PATCH_SIDE
+from gazefinder.values import Floats, HeadPose, Observation, Point, Status
 
+PATCH_SHAPES = ((2, PATCH_SIDE, PATCH_SIDE), (1, 15, 40))
+"""The default model's pair, and the one eye of Xu's network."""
 ARRAY_FIELDS = ("eye_patches", "eyes_px", "openness", "landmarks_px", "eye_geometry_mm")
 
 
@@ -32,9 +36,25 @@ def pack_examples(examples: Sequence[Example]) -> bytes:
     return archive.pack({}, {name: np.array(column) for name, column in columns.items()})
 
 
+def _check(columns: dict[str, Floats]) -> None:
+    patches, has_face = columns["eye_patches"], "eye_geometry_mm" in columns
+    shapes = {"target": (2,), "t_seconds": (), "frame_size_px": (2,), "head": (len(HeadPose._fields),)}
+    shapes["eye_geometry_mm"] = (2, len(Geometry))
+    if patches.dtype != np.uint8 or patches.shape[1:] not in PATCH_SHAPES or (has_face and "head" not in columns):
+        raise ValueError("their eye pictures or head poses are missing")
+    for name in shapes.keys() & columns.keys():
+        if columns[name].shape != (len(patches), *shapes[name]):
+            raise ValueError(f"{name} has the wrong shape")
+        if name != "t_seconds":
+            archive.check_numbers(columns[name])
+    if columns["frame_size_px"].dtype.kind != "i" or (has_face and not np.all(columns["head"][:, -1] > 1)):
+        raise ValueError("they hold a size that cannot be")
+
+
 def unpack_examples(packed: bytes) -> list[Example]:
     try:
         _, columns = archive.unpack(packed)
+        _check(columns)
         examples = []
         for row, (x, y) in enumerate(columns["target"].tolist()):
             width_px, height_px = columns["frame_size_px"][row].tolist()

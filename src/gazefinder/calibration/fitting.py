@@ -55,7 +55,7 @@ def fit_profile(
     method = method or Method()
     timeline = Timeline.gather(examples)
     rows = timeline.steady_rows()
-    lag_seconds = estimate_lag_seconds(timeline, rows) if len(rows) else 0.0
+    lag_seconds = estimate_lag_seconds(timeline, rows)
     limit, old = MAX_EXAMPLES[method.model], earlier.examples if earlier else []
     old = [old[row] for row in spread_evenly(len(old), max(limit // 2, limit - len(rows)))]
     rows = rows[spread_evenly(len(rows), limit - len(old))]

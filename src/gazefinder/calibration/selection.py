@@ -62,12 +62,15 @@ class Timeline:
         stretches = self.stretches[rows]
         return self.stretches.searchsorted(stretches), self.stretches.searchsorted(stretches, "right") - 1
 
+    def is_settling(self, rows: NDArray[np.int64]) -> Floats:
+        """Whether the eyes may still be on their way. A target that was shown only briefly keeps its later half."""
+        first, last = (self.times_seconds[bound] for bound in self._bounds(rows))
+        return np.asarray(self.times_seconds[rows] - first < np.minimum(SETTLING_SECONDS, (last - first) / 2))
+
     def steady_rows(self) -> NDArray[np.int64]:
         """The observed rows, less those where the eyes may still be on their way or the lids half down."""
         rows = np.array(list(self.observations), int)
-        first, last = (self.times_seconds[bound] for bound in self._bounds(rows))
-        # A target that was shown only briefly keeps its later half.
-        unsteady = self.times_seconds[rows] - first < np.minimum(SETTLING_SECONDS, (last - first) / 2)
+        unsteady = self.is_settling(rows)
         if len(self.blink_rows):
             after = self.blink_rows.searchsorted(rows)
             for blinks in self.blink_rows[np.clip([after - 1, after], 0, len(self.blink_rows) - 1)]:
@@ -81,7 +84,7 @@ class Timeline:
 
     def targets_before(self, rows: NDArray[np.int64], lag_seconds: float) -> Floats:
         """Where the target was this long before each row, within the row's own stretch."""
-        if not lag_seconds:
+        if not (lag_seconds and len(rows)):
             return np.asarray(self.targets[rows])
         # One clock through all stretches, with a second between each two.
         clock = np.cumsum(np.where(np.diff(self.stretches, prepend=-1) > 0, 1, np.diff(self.times_seconds, prepend=0)))

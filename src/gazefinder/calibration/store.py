@@ -121,9 +121,8 @@ def _build(header: dict[str, Any], arrays: dict[str, Floats]) -> Profile:
     }
     width_px, height_px = map(int, header["frame_size_px"])
     lag_seconds = float(header["lag_seconds"])
-    numbers = (*weights.values(), arrays["offsets"], arrays["misses"], figures["error_fraction"], figures["error_px"])
-    if not all(np.isfinite(number).all() for number in (*numbers, lag_seconds)):
-        raise ValueError("it holds a number that is not finite")
+    archive.check_numbers(*weights.values(), arrays["offsets"], arrays["misses"])
+    archive.check_numbers(figures["error_fraction"], figures["error_px"], lag_seconds, width_px, height_px)
     return Profile(
         Screen(**header["screen"]),
         (width_px, height_px),

@@ -34,11 +34,11 @@ def evaluate(
         result = evaluation.evaluate(frames, profile, progress=with_progress)
     quality, count = result.quality, len(result.targets)
     if as_json:
-        extras = {"misses": quality.misses.tolist(), "verdict": quality.verdict, "frames_with_targets": count}
+        extras = {"misses": quality.misses.tolist(), "verdict": quality.verdict, "frames_counted": count}
         print(json.dumps(asdict(quality) | extras))
     else:
         label = "Simulated user. " if source == SIMULATED else ""
-        print(label + quality.summary(f"of the {count} that have a target"))
+        print(label + quality.summary(f"of the {count} that count"))
     if error_map:
         from gazefinder.report.error_map import plot_error_map
 

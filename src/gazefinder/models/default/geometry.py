@@ -19,28 +19,30 @@ TURN_AT_CAMERA_MM = np.array([0.0, -5.9])
 """The main term of an average face that looks into the lens."""
 FREE, HELD, FIRM = 1e-6, 0.25, 1.5
 
+MESH_X, _, CORNERS_X, CORNERS_Y, SKULL_X, SKULL_Y, LID_GAP, MESH_LID_Y = Geometry
+
 # For each axis: terms, each with the penalty on its weight. The first is the whole turn of the gaze, as the
 # millimetres that it moves an iris; the others let a person differ from those proportions.
 _TERMS: tuple[list[tuple[float, dict[int, float]]], ...] = (
     [
-        (FREE, {Geometry.IRIS_FROM_MESH_X: 1 / 3, Geometry.IRIS_FROM_CORNERS_X: 1 / 3, Geometry.IRIS_FROM_SKULL_X: 1 / 3, SIN_YAW: 8}),
-        (HELD, {Geometry.IRIS_FROM_MESH_X: 1, Geometry.IRIS_FROM_CORNERS_X: -1}),
-        (HELD, {Geometry.IRIS_FROM_SKULL_X: 1, Geometry.IRIS_FROM_MESH_X: -1}),
+        (FREE, {MESH_X: 1 / 3, CORNERS_X: 1 / 3, SKULL_X: 1 / 3, SIN_YAW: 8}),
+        (HELD, {MESH_X: 1, CORNERS_X: -1}),
+        (HELD, {SKULL_X: 1, MESH_X: -1}),
         (HELD, {SIN_YAW: 10}),
         (HELD, {BEARING_X: 10}),
         (FIRM, {NEARNESS: 10}),
     ],
     [
-        (FREE, {Geometry.IRIS_FROM_CORNERS_Y: 1, Geometry.IRIS_FROM_SKULL_Y: 1 / 2, Geometry.LID_GAP: -1 / 4, SIN_PITCH: 6}),
-        (HELD, {Geometry.IRIS_FROM_CORNERS_Y: 1}),
-        (HELD, {Geometry.IRIS_FROM_SKULL_Y: 1}),
-        (HELD, {Geometry.LID_GAP: 1 / 2}),
-        (HELD, {Geometry.MESH_LID_Y: 1}),
+        (FREE, {CORNERS_Y: 1, SKULL_Y: 1 / 2, LID_GAP: -1 / 4, SIN_PITCH: 6}),
+        (HELD, {CORNERS_Y: 1}),
+        (HELD, {SKULL_Y: 1}),
+        (HELD, {LID_GAP: 1 / 2}),
+        (HELD, {MESH_LID_Y: 1}),
         (HELD, {SIN_PITCH: 10}),
         (HELD, {BEARING_Y: 10}),
         (FIRM, {NEARNESS: 10}),
     ],
-)  # fmt: skip
+)
 _PENALTIES = [np.diag([penalty for penalty, _ in terms]) for terms in _TERMS]
 _MIXES = [np.array([[term.get(row, 0.0) for _, term in terms] for row in range(MEASURE_COUNT)]) for terms in _TERMS]
 
