@@ -39,7 +39,7 @@ def test_looks_that_led_to_nothing_teach_nothing():
         rig.hold(1, (960, 600))
         for name in ("tab", "click"):
             x, y = rig.buttons[name].box.centre
-            rig.hold(1.5, (x + 70, y + 70))
+            rig.hold(2 if name == "tab" else 1.2, (x + 70, y + 70))
         assert rig.view.scene.doubt_px
         rig.hold(8, (960, 3000))
     assert not rig.sent(Click)

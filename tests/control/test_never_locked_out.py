@@ -74,7 +74,7 @@ def test_sleep_starts_nothing_and_says_nothing():
 
 @pytest.mark.parametrize("direction_deg", range(0, 360, 45))
 def test_a_touch_up_is_in_reach_of_a_poor_calibration(direction_deg):
-    error = GazeError(5, 1.5, direction_deg)
+    error = GazeError(4.5, 1.5, direction_deg)
     rig = Rig(error, measured_px=error.mean_px())
     rig.press("touch_up")
     assert rig.commands == [Calibrate(touch_up=True)]

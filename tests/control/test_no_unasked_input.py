@@ -80,7 +80,7 @@ def test_eyes_that_have_been_searching_need_a_longer_dwell():
     rig = Rig()
     rig.press("tab")
     for x in range(300, 1500, 200):
-        rig.hold(0.3, (x, 500))
+        rig.hold(0.2, (x, 500))
     rig.hold(1.3, click := rig.buttons["click"].box.centre)
     assert "click" in rig.buttons
     rig.hold(0.8, click)
@@ -93,7 +93,7 @@ def test_the_tab_opens_slowly_for_a_gaze_that_creeps_onto_it():
         rig.hold(0.25, (x, 40))
     rig.hold(2, (960, 40))
     assert list(rig.buttons) == ["tab"]
-    rig.hold(3.6, (960, 40))
+    rig.hold(5, (960, 40))
     assert "click" in rig.buttons
 
 

@@ -12,9 +12,11 @@ from gazefinder.control.pointing import click, drag, scroll
 from gazefinder.control.resting import help_item
 
 FOLD_AFTER_SECONDS = 6.0
+FOLD_UNUSED_AFTER_SECONDS = 2.0
+"""Whoever means to open the bar looks at it next. One that opened by chance should be gone before a second chance."""
 
 
-def bar(context: Context) -> Mode:
+def bar(context: Context, *, is_from_rest: bool) -> Mode:
     """One low row, however large the buttons: it stays up after a click, and must not hide the result."""
     sizes = context.sizes
 
@@ -40,7 +42,7 @@ def bar(context: Context) -> Mode:
     ]
     cells = sizes.cells(context.settings.bar_edge, min(sizes.columns, len(items)), 1, sizes.bar_height_px)
     menu = Menu(context, items, cells)
-    menu.timeout_seconds = FOLD_AFTER_SECONDS
+    menu.timeout_seconds = FOLD_UNUSED_AFTER_SECONDS if is_from_rest else FOLD_AFTER_SECONDS
     if len(items) - len(cells) + 1 > len(cells) - SLOTS_LOST_ON_A_SUBPAGE:
         menu.further_cells = two_rows(context)
     return menu

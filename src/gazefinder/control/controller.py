@@ -250,7 +250,8 @@ class Controller:
         if isinstance(step, Go):
             self._size_for_drift()
             is_free = not (context.is_paused or context.is_calling or context.mouse_has_control)
-            step = bar(context) if step is Go.BAR and is_free else home(context)
+            is_from_rest = isinstance(self._mode, Tab)
+            step = bar(context, is_from_rest=is_from_rest) if step is Go.BAR and is_free else home(context)
         self._mode, self._mode_since = step, self._now
         self._focus, self._mark = Focus(), None
         self._selector.start_over()

@@ -115,8 +115,8 @@ class Sizes:
     def reach(self, box: Box, stands_apart: bool) -> Box:
         """Where a look counts for a button: as far as the error calls for, and on past any edge of the screen."""
         side_px = self._wanted_px
-        if stands_apart:  # With no close neighbour, a button can forgive far more error than was measured.
-            side_px = max(1.4 * side_px, LONE_BUTTON_DEG * self.degree_px)
+        if stands_apart:  # With no close neighbour, a button can forgive more error than was measured.
+            side_px = max(1.1 * side_px, LONE_BUTTON_DEG * self.degree_px)
         side_px = min(side_px, self.screen.height / 2, self.screen.width / 3)
         reach = Box.around(box.centre, max(box.width, side_px), max(box.height, side_px))
         outer = self.screen.grown(max(1.5 * self.error_px, side_px / 2))

@@ -23,7 +23,7 @@ class Tab(Buttons):
         height = sizes.screen.height / (9 if tone == "urgent" else 12)
         width = height * max(1.6, len(label) / 4.5)
         box = sizes.at_edge(context.settings.bar_edge, sizes.screen.centre[0], width, height)
-        super().__init__(context, [(Item("tab", label, act, icon, tone=tone, dwells=1.7, is_amid_text=True), box)])
+        super().__init__(context, [(Item("tab", label, act, icon, tone=tone, dwells=2.2, is_amid_text=True), box)])
 
 
 class Offer(Buttons):
