@@ -88,9 +88,7 @@ def time_commands(profile):
             rows = (f"{CLIP},{row % 700},{row / 25}\n" for row in range(700 * repeats))
             frame_list.write_text("file,frame,t\n" + "".join(rows))
             first_seconds, seconds, peak_mb = run("track", "--from", frame_list, "--profile", path)
-            print(
-                f"track, {700 * repeats} frames: first after {first_seconds:.2f} s, all {seconds:.1f} s, {peak_mb:.0f} MB"
-            )
+            print(f"track, {700 * repeats} frames: first {first_seconds:.2f} s, all {seconds:.1f} s, {peak_mb:.0f} MB")
         print(f"demo: {run('demo', '--out', Path(folder, 'demo.png'))[1]:.1f} s")
 
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 import reading_traces
 from control_rig import SENTENCE, GazeError
@@ -172,6 +173,7 @@ class Driver:
         draw, send, update = person.frame, injector.send, self.session.update
         drawn_at, drawing_seconds, handled_ms, pointer_ms = {}, [], [], []
         frame_at = None
+        cv2.setNumThreads(0)  # Only the drawing wakes them, and their time would count as the program's.
 
         def timed_draw(t_seconds, target):
             started = time.thread_time()
