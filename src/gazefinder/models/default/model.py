@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gazefinder.face.blinks import SHUT_BELOW
 from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry
 from gazefinder.face.patches import TEXTURE_SIZE, fine_detail
 from gazefinder.models.default.familiarity import DIRECTIONS, familiarities, is_mirrored
@@ -62,58 +63,60 @@ class DefaultModel:
         return Reach(self.hull, self.screen_size)
 
     def predict(self, observation: Observation) -> Estimate | Status:
-        assert observation.eye_patches is not None
         eyes = read_eyes(observation, self.usual_distance_mm.item())
         measures = eyes.measures.tolist()
         roll_rad, nearness = measures[0][ROLL], measures[0][NEARNESS]
         if nearness < MIN_NEARNESS:
             return Status.NO_FACE
         likeness = familiarities(eyes.looks - self.blank_looks, self.directions)
-        familiar = [eye for eye in (0, 1) if self.follows_targets[eye] and likeness[eye] >= MIN_FAMILIARITY]
-        detail = fine_detail(observation.eye_patches) if observation.eye_detail is None else observation.eye_detail
-        if not familiar or is_mirrored(detail, self.asymmetry):
+        if not (familiar := self._familiar_eyes(observation, likeness, measures[0])):
             return Status.NO_EYES
-        has_moved = (
-            abs(measures[0][SIN_YAW] - self._seat.usual_sin_yaw) > MAX_HIDDEN_TURN
-            or abs(nearness - 1) > MAX_HIDDEN_LEAN
-        )
-        if has_moved and len(familiar) < self.follows_targets.sum():
-            return Status.NO_EYES
-        openness = [1.0, 1.0] if observation.openness is None else observation.openness.tolist()
-        narrowest_mm, usual_mm = self.lid_gaps_mm.T.tolist()
-        gaps_mm = [row[Geometry.LID_GAP] for row in measures]
-        used = [
-            eye
-            for eye in familiar
-            if gaps_mm[eye] >= SHUT_BELOW_NARROWEST * narrowest_mm[eye]
-            and openness[eye] >= WINK_BELOW_OTHER * min(openness[1 - eye], 1)
-        ]
-        if not used:
+        if not (openings := self._open_eyes(observation, familiar, [row[Geometry.LID_GAP] for row in measures])):
             return Status.BLINK
-
+        used = list(openings)
         if len(used) == 2 and observation.texture_changes is not None:
             changes = np.vecdot(observation.texture_changes, observation.texture_changes).tolist()
             used = [eye for eye in used if changes[eye] < changes[1 - eye] + STALE_BEYOND_OTHER]
+
         by_eye = self._estimates(eyes, observation.texture_changes)
         both = [(first + last) / 2 for first, last in zip(by_eye[used[0]], by_eye[used[-1]], strict=True)]
         point = self._seat.move(complex(*self._reach.blend(*both)), roll_rad, nearness)
         if not abs(point) < MAX_DIAGONALS_AWAY:
             return Status.NO_EYES
-        opening = sum(min(openness[eye], 1) * (gaps_mm[eye] + 1) / (usual_mm[eye] + 1) for eye in used) / len(used)
-        familiarity = sum(likeness[eye] for eye in used) / len(used)
+        opening, familiarity = (sum(values[eye] for eye in used) / len(used) for values in (openings, likeness))
         miss = self._expected_miss(math.dist(both[:2], both[2:]), opening, familiarity, len(used))
         width, height = self.screen_size.tolist()
         return Estimate(point.real / width, point.imag / height, 1 / (1 + (miss / HALF_CONFIDENT_DIAGONALS) ** 2))
 
     def sees_open_eyes(self, observation: Observation) -> bool:
-        if observation.eye_geometry_mm is None or observation.eye_activations is None:
+        if observation.eye_geometry_mm is None or observation.eye_activations is None or observation.openness is None:
             return False
         likeness = familiarities(observation.eye_activations - self.blank_looks, self.directions)
         is_wide = observation.eye_geometry_mm[:, Geometry.LID_GAP] >= OPEN_ABOVE_NARROWEST * self.lid_gaps_mm[:, 0]
+        is_open = is_wide & (observation.openness > SHUT_BELOW) & np.greater(likeness, SURE_FAMILIARITY)
         changes = np.zeros((2, 1)) if observation.texture_changes is None else observation.texture_changes
-        is_fresh = np.vecdot(changes, changes) < STALE_BEYOND_OTHER / 2
-        is_open, used = is_wide & np.greater(likeness, SURE_FAMILIARITY), self.follows_targets > 0
+        is_fresh, used = np.vecdot(changes, changes) < STALE_BEYOND_OTHER / 2, self.follows_targets > 0
         return bool(is_open[used].all() and is_fresh[used].any())
+
+    def _familiar_eyes(self, observation: Observation, likeness: list[float], measures: list[float]) -> list[int]:
+        assert observation.eye_patches is not None
+        detail = fine_detail(observation.eye_patches) if observation.eye_detail is None else observation.eye_detail
+        following = [eye for eye in (0, 1) if self.follows_targets[eye]]
+        familiar = [eye for eye in following if likeness[eye] >= MIN_FAMILIARITY]
+        turn, lean = abs(measures[SIN_YAW] - self._seat.usual_sin_yaw), abs(measures[NEARNESS] - 1)
+        is_bent = familiar != following and (turn > MAX_HIDDEN_TURN or lean > MAX_HIDDEN_LEAN)
+        return [] if is_bent or is_mirrored(detail, self.asymmetry) else familiar
+
+    def _open_eyes(self, observation: Observation, among: list[int], gaps_mm: list[float]) -> dict[int, float]:
+        """Each open eye, with how wide it is for this person."""
+        openness = [1.0, 1.0] if observation.openness is None else observation.openness.tolist()
+        narrowest_mm, usual_mm = self.lid_gaps_mm.T.tolist()
+        return {
+            eye: min(openness[eye], 1) * (gaps_mm[eye] + 1) / (usual_mm[eye] + 1)
+            for eye in among
+            if gaps_mm[eye] >= SHUT_BELOW_NARROWEST * narrowest_mm[eye]
+            and openness[eye] >= WINK_BELOW_OTHER * min(openness[1 - eye], 1)
+        }
 
     def _estimates(self, eyes: Eyes, texture_changes: Floats | None) -> list[list[float]]:
         by_looks = eyes.activations @ self.activation_weights + eyes.textures @ self.texture_weights
