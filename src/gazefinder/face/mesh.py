@@ -33,12 +33,12 @@ class Mesher:
     def __init__(self) -> None:
         self._network = Network("face_landmark")
 
-    def fit(self, image: Image, face: Window) -> Floats | None:
+    def fit(self, image: Image, face: Window, min_logit: float = MIN_PRESENCE_LOGIT) -> Floats | None:
         """The points (468, 3) of the face in this window, depth in pixels too; None if no face is there."""
         window = face._replace(width_px=face.width_px * MARGIN)
         cut = cv2.cvtColor(to_bgr(window.sample(image, SIDE, SIDE)), cv2.COLOR_BGR2RGB)
         points, presence = self._network.run(cut)
-        if presence.item() < MIN_PRESENCE_LOGIT:
+        if presence.item() < min_logit:
             return None
         points = points.reshape(-1, 3)
         in_picture = window.to_picture(points[:, :2] - 0.5, SIDE, SIDE)

@@ -8,6 +8,8 @@ from gazefinder.face.mesh import Mesher, face_window
 from gazefinder.values import Floats, Image
 
 MAX_CANDIDATES = 3
+SURE_PRESENCE_LOGIT = 3.0
+"""Searching many views turns up lettering and clouds that the mesh network faintly takes for a face."""
 BOX_OF_MESH = 0.75
 """The detector's box is seldom narrower than this share of the mesh's window."""
 
@@ -20,7 +22,7 @@ class FaceSearch:
     def settle(self, image: Image, near: Window) -> Floats | None:
         """The mesh from a rough place. It is exact only from a window that a mesh placed."""
         rough_px = self.mesher.fit(image, near)
-        return None if rough_px is None else self.mesher.fit(image, face_window(rough_px))
+        return None if rough_px is None else self.mesher.fit(image, face_window(rough_px), SURE_PRESENCE_LOGIT)
 
     def find(self, image: Image, looks: Sequence[Window] = (), min_width_px: float = 0) -> Floats | None:
         """The mesh of the nearest face in the first of these views that shows one; by default, in any view."""
