@@ -25,7 +25,7 @@ from gazefinder.sources.recorder import VideoRecorder
 from gazefinder.values import Frame, Point, Screen
 
 UNASKED_ATTEMPTS = 2
-FRESH_WINS_RATIO = 0.8
+FRESH_WINS_RATIO = 0.6
 """Earlier evidence teaches other light and postures, so it is dropped only where a fit without it is far better."""
 MIN_READ_RATIO = 0.7
 
