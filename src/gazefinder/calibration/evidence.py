@@ -9,9 +9,10 @@ from gazefinder import archive
 from gazefinder.errors import ProfileError
 from gazefinder.face.eyes import Geometry
 from gazefinder.face.patches import PATCH_SIDE
+from gazefinder.finders.segmentation import EYE_IMAGE_PX
 from gazefinder.values import Floats, HeadPose, Observation, Point, Status
 
-PATCH_SHAPES = ((2, PATCH_SIDE, PATCH_SIDE), (1, 15, 40))
+PATCH_SHAPES = ((2, PATCH_SIDE, PATCH_SIDE), (1, *EYE_IMAGE_PX[::-1]))
 """The default model's pair, and the one eye of Xu's network."""
 ARRAY_FIELDS = ("eye_patches", "eyes_px", "openness", "landmarks_px", "eye_geometry_mm")
 

@@ -82,7 +82,7 @@ class IrisReader:
         cos, sin = math.cos(window.angle_rad), math.sin(window.angle_rad)
         level = np.array([[cos, sin], [-sin, cos]])
         iris_px = window[:2] + iris @ level * px_per_step
-        eyes_px = mesh_px[EYE_CORNERS, :2].mean(axis=1)
+        eyes_px = eye_centres(mesh_px)[:, :2]
         from_mesh_px = level @ (iris_px - eyes_px[eye])
         geometry_px = [
             *from_mesh_px,

@@ -92,8 +92,7 @@ class FaceObserver:
 
     def _read_both(self, cut: _Cut) -> _Cut:
         self._recent = (RecentReadings(), RecentReadings())
-        for eye in (0, 1):
-            self._read(eye, cut)
+        self._read([0, 1], cut)
         self._looks_when_meshed = [recent.reading.look_mm for recent in self._recent]
         self._watch_lids([0.0, 0.0])
         return cut
@@ -107,7 +106,7 @@ class FaceObserver:
         bar = max((self._spent_per_frame / NETWORKS_PER_FRAME) ** 4, 1)
         self._spent_per_frame *= 1 - 1 / BUDGET_FRAMES
         if reads_eye := urgency >= bar:
-            self._read(eye, cut)
+            self._read([eye], cut)
             self._spent_per_frame, changes[eye] = self._spent_per_frame + 1 / BUDGET_FRAMES, 0.0
         self._watch_lids(changes)
 
@@ -126,9 +125,11 @@ class FaceObserver:
             self._face.look_for_nearer_face(image, t_seconds)
         return cut
 
-    def _read(self, eye: int, cut: _Cut) -> None:
-        reading = self._reader.read(eye, cut.patches[eye], patch_windows(cut.eyes_px)[eye], cut.mesh_px)
-        self._recent[eye].add(reading, cut.textures[eye], self._t_seconds)
+    def _read(self, eyes: list[int], cut: _Cut) -> None:
+        windows = patch_windows(cut.eyes_px)
+        for eye in eyes:
+            reading = self._reader.read(eye, cut.patches[eye], windows[eye], cut.mesh_px)
+            self._recent[eye].add(reading, cut.textures[eye], self._t_seconds)
         self._detail = fine_detail(cut.patches)
 
     def _watch_lids(self, changes: list[float]) -> None:

@@ -3,16 +3,13 @@
 import numpy as np
 
 from gazefinder.face.patches import fine_detail, unit_vectors
+from gazefinder.models.default.measures import resample
 from gazefinder.values import Floats, Image
 
 DIRECTIONS, CHANGE_DIRECTIONS = 12, 16
 MAX_ROWS = 200
 MIRRORED_BELOW = -0.04
 """A lamp that moves to the other side of the face stays above this."""
-
-
-def _sample(rows: Floats) -> Floats:
-    return np.asarray(rows[np.linspace(0, len(rows) - 1, MAX_ROWS).astype(int)])
 
 
 def _main_directions(rows: Floats, count: int) -> Floats:
@@ -22,7 +19,8 @@ def _main_directions(rows: Floats, count: int) -> Floats:
 
 def usual_directions(looks: Floats) -> Floats:
     """The main directions (eyes, DIRECTIONS, features) of looks (n, eyes, features)."""
-    return np.array([_main_directions(rows, DIRECTIONS) for rows in unit_vectors(_sample(looks)).swapaxes(0, 1)])
+    by_eye = unit_vectors(resample(looks, MAX_ROWS)).swapaxes(0, 1)
+    return np.array([_main_directions(rows, DIRECTIONS) for rows in by_eye])
 
 
 def familiarities(looks: Floats, directions: Floats) -> list[float]:
@@ -33,7 +31,7 @@ def familiarities(looks: Floats, directions: Floats) -> list[float]:
 
 def usual_asymmetry(patches: Image) -> Floats:
     """How the two sides differ in pairs of patches, less the ways in which gaze and pose change that."""
-    detail = fine_detail(_sample(patches))
+    detail = fine_detail(resample(patches, MAX_ROWS))
     differences = detail[:, 0] - detail[:, 1]
     usual = differences.mean(axis=0)
     changes = _main_directions(differences - usual, CHANGE_DIRECTIONS)

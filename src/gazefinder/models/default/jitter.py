@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from gazefinder.face.patches import PATCH_SIDE, TEXTURE_SIZE, textures
+from gazefinder.models.default.measures import resample
 from gazefinder.values import Floats, Image
 
 COPIES = 100
@@ -21,7 +22,7 @@ def _misplaced(patch: Image, rng: np.random.Generator) -> Image:
 def jitter_filter(patches: Image) -> Floats:
     """A symmetric matrix for textures, learnt from copies of these pairs of patches (n, 2, side, side)."""
     rng = np.random.default_rng(0)
-    pairs = patches[np.linspace(0, len(patches) - 1, COPIES).astype(int)]
+    pairs = resample(patches, COPIES)
     placed = textures(pairs)
     changes = (textures(np.array([[_misplaced(patch, rng) for patch in pair] for pair in pairs])) - placed).astype(
         float

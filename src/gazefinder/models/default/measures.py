@@ -23,6 +23,11 @@ class Eyes(NamedTuple):
         return self.activations if self.activations.size else self.textures
 
 
+def resample(rows: Floats, count: int) -> Floats:
+    """Exactly this many rows, evenly spread, with repeats where there are fewer."""
+    return np.asarray(rows[np.linspace(0, len(rows) - 1, count).astype(int)])
+
+
 def read_eyes(observation: Observation, usual_distance_mm: float) -> Eyes:
     assert observation.eye_patches is not None
     measures = np.zeros((2, MEASURE_COUNT))
