@@ -1,6 +1,8 @@
 import random
 import select
 import socket
+import subprocess
+import sys
 
 import av
 import cv2
@@ -89,6 +91,31 @@ def test_a_phone_hdr_video_reads_and_unknown_colours_are_named(tmp_path):
     assert [number_in(frame.image) for frame in frames] == [0, 1, 2]
     with pytest.raises(InputError, match="colours that cannot be converted"):
         list(open_source(write_video(tmp_path / "ycgco.mp4", range(3), colours={"colorspace": 8})))
+
+
+def test_a_title_in_another_encoding_does_not_stop_the_video(tmp_path):
+    path = write_video(tmp_path / "v.avi", range(3), codec="mpeg4")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Café".encode("latin-1")))
+    assert [number_in(frame.image) for frame in open_source(path)] == [0, 1, 2]
+
+
+def test_many_frames_are_read_in_a_program_that_has_qt_loaded(tmp_path):
+    """A decoder that miscounts its references aborts such a program on Python 3.11, so this takes its own process."""
+    pytest.importorskip("PySide6")
+    program = """
+import sys
+import PySide6.QtCore
+from gazefinder.sources.opening import open_source
+count = 0
+for _ in range(20):
+    for frame in open_source(sys.argv[1]):
+        from os import path  # Qt hooks every import.
+        count += 1
+print(count)
+"""
+    path = write_video(tmp_path / "v.mp4", range(1000))
+    result = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True, timeout=300)
+    assert (result.returncode, result.stdout) == (0, "20000\n"), result.stderr
 
 
 def test_too_large_a_frame_is_refused(tmp_path, monkeypatch):

@@ -99,7 +99,7 @@ class VideoSource(Source):
         try:
             # A playlist can name other addresses, and nothing may reach the network.
             options = {"protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)}
-            container = av.open(f"file:{self._path}", options=options)
+            container = av.open(f"file:{self._path}", options=options, metadata_errors="replace")
         except PermissionError as error:
             raise InputError(f"{self._path}: {error.strerror}") from error
         except av.FFmpegError as error:
