@@ -1,5 +1,7 @@
+from dataclasses import replace
 from random import Random
 
+import numpy as np
 import pytest
 from control_rig import GazeError, Rig
 from hypothesis import given, settings
@@ -8,6 +10,8 @@ from hypothesis import strategies as st
 from gazefinder.control.adjusting import CHOICES, NEED_A_TRIAL, TRIAL_SECONDS
 from gazefinder.control.commands import Calibrate, Click, Hold, Save, Say, SoundAlarm
 from gazefinder.control.settings import RANGES, WORDS, Settings
+from gazefinder.simulation.user import SimulatedUser
+from gazefinder.tracker import Tracker
 from gazefinder.values import Status
 
 MIDDLE = (960.0, 540.0)
@@ -51,6 +55,33 @@ def test_closed_eyes_start_a_calibration_however_wrong_the_gaze(before):
     rig.close_eyes(2, nowhere)
     assert rig.sent(Calibrate) == [Calibrate(touch_up=False)]
     assert rig.controller.context.settings == Settings()
+
+
+@pytest.mark.parametrize("select_by", WORDS["select_by"])
+def test_closed_eyes_start_a_calibration_where_the_profile_cannot_read_them(select_by):
+    rig = Rig(select_by=select_by)
+    rig.hold(2, status=Status.NO_EYES)
+    assert "calibrate again" in rig.view.notice
+    rig.hold(3.5, status=Status.BLINK)
+    rig.hold(3, status=Status.NO_EYES)
+    assert rig.view.notice == rig.sent(Say)[0].text
+    rig.hold(2, status=Status.BLINK)
+    rig.hold(0.2, status=Status.NO_EYES)
+    assert rig.commands[1:] == [Calibrate(touch_up=False)]
+
+
+def test_a_profile_of_other_eyes_leaves_a_way_to_calibrate(simulated_profile):
+    """From the pictures on: the profile refuses these eyes, and their closing must still be seen."""
+    model = replace(simulated_profile.model, directions=np.flip(simulated_profile.model.directions, -1))
+    tracker, user = Tracker(replace(simulated_profile, model=model)), SimulatedUser(simulated_profile.screen)
+    rig, statuses = Rig(), set()
+    for t_seconds in np.arange(0, 11, 1 / 15).tolist():
+        (user.close_eyes if 2 < t_seconds < 6 or 7.5 < t_seconds < 10 else user.open_eyes)()
+        sample = tracker.process(user.frame(t_seconds, (0.5, 0.5)), t_seconds)
+        statuses.add(sample.status)
+        rig.commands += rig.controller.update(t_seconds, sample)
+    assert statuses == {Status.NO_EYES, Status.BLINK}
+    assert rig.sent(Calibrate)
 
 
 def test_a_gaze_stuck_on_not_now_cannot_decline_twice():

@@ -35,7 +35,7 @@ MIN_GROWTH = 1.25
 STUCK_NOTICE = "To choose this, look away and back"
 TROUBLES = {
     Status.NO_FACE: "The camera cannot see your face",
-    Status.NO_EYES: "The camera cannot see your eyes",
+    Status.NO_EYES: "Your eyes cannot be read. To calibrate again, close them for three seconds",
     Status.NO_CAMERA: "The camera has stopped. Trying to start it again",
 }
 
@@ -128,6 +128,10 @@ class Controller:
 
     def _see(self, sample: GazeSample) -> None:
         gap_seconds, self._sample_at = sample.t_seconds - self._sample_at, sample.t_seconds
+        if sample.status == Status.NO_EYES and isinstance(self._mode, Offer):
+            # Eyes that the profile cannot read are the best reason for a new one, so they count as open here.
+            self._lose_look()
+            sample = replace(sample, status=Status.OK)
         was_closed = self._closure.is_closed
         closed_seconds = self._closure.update(sample)
         if gap_seconds > MAX_GAP_SECONDS:
@@ -173,10 +177,14 @@ class Controller:
         self._selector.look.end()
 
     def _lose_sight(self, trouble: Status) -> None:
-        self._trouble, self._focus, self._mark = trouble, Focus(), None
-        self._selector.look.end()
+        self._trouble = trouble
+        self._lose_look()
         if self._mode.is_aiming and self._now - self._seen_at > UNSEEN_SECONDS:
             self._go(Go.HOME, by_choice=False)
+
+    def _lose_look(self) -> None:
+        self._focus, self._mark = Focus(), None
+        self._selector.look.end()
 
     def _select(self, *, pressed: bool) -> None:
         mode, centre = self._mode, self._selector.look.centre
