@@ -91,8 +91,7 @@ def test_being_stopped_leaves_a_whole_gaze_file(in_folder, example_folder, name)
     rows = (f"video.mp4,{row % 100},{row / 15}\n" for row in range(50_000))
     (example_folder / "long.csv").write_text("file,frame,t\n" + "".join(rows))
     command = [sys.executable, "-m", "gazefinder", "track", "--from", "long.csv", "--out", "long-gaze.csv"]
-    heeds_ctrl_c = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen(command, cwd=example_folder, stderr=subprocess.PIPE, text=True, **heeds_ctrl_c) as process:
+    with subprocess.Popen(command, cwd=example_folder, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not any(path.stat().st_size for path in example_folder.glob(".long-gaze*")):
             time.sleep(0.02)
         process.send_signal(getattr(signal, name))

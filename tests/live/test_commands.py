@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
 from importlib.util import find_spec
 
 import pytest
@@ -85,8 +84,7 @@ def test_markers_and_samples_outlive_any_ending(tmp_path, ending):
         return (path := tmp_path / "out" / name).exists() and text in path.read_text()
 
     command = [sys.executable, "-m", "gazefinder", *RECORD, "--no-validation", "--markers"]
-    hear_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job inherits deafness.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, preexec_fn=hear_interrupts) as process:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True) as process:
         try:
             wait_until(lambda: holds("gaze.csv", ",ok"), "a sample")
             sent_seconds = time.perf_counter()
