@@ -31,9 +31,10 @@ def picture(**settings):
         lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2BGRA),
         lambda image: image.astype(np.uint16) * 257,
         lambda image: cv2.resize(image, (2880, 2160)),
+        lambda image: cv2.resize(image, (320, 240), interpolation=cv2.INTER_AREA),
         np.asfortranarray,
     ],
-    ids=["colour", "grey", "alpha", "16 bits", "larger", "another layout"],
+    ids=["colour", "grey", "alpha", "16 bits", "larger", "smaller", "another layout"],
 )
 def test_every_kind_of_picture_gives_the_point(simulated_profile, convert):
     tracker, image = Tracker(simulated_profile), convert(picture())
@@ -53,6 +54,7 @@ def test_no_point_is_invented(simulated_profile):
     assert status(None) == "no_camera"
     assert status(np.zeros((480, 640, 3), np.uint8)) == "no_face"
     assert status(picture(scene=Scene(distance_mm=1400))) == "no_face"
+    assert status(cv2.GaussianBlur(picture(), (0, 0), 3)) == "no_eyes"
     assert status(picture(looks=Looks(eyes=("closed", "closed")))) == "blink"
     assert status(picture(looks=Looks(eyes=("covered", "covered")))) in ("no_eyes", "no_face")
 

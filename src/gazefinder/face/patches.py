@@ -35,7 +35,7 @@ class BandPass:
     """Part of each patch's log brightness between two blurs, which light barely changes."""
 
     def __init__(self, fine_px: float, coarse_px: float, rows: range, columns: range) -> None:
-        self.size = len(rows) * len(columns)
+        self.shape, self.size = (len(rows), len(columns)), len(rows) * len(columns)
         # As matrices, blurring, cropping and mirroring are one small product on each side.
         self._down = [_blur_matrix(sigma_px, rows) for sigma_px in (fine_px, coarse_px)]
         across = [_blur_matrix(sigma_px, columns).T for sigma_px in (fine_px, coarse_px)]

@@ -12,6 +12,7 @@ from gazefinder.models.default import geometry
 from gazefinder.models.default.appearance import fit_appearance
 from gazefinder.models.default.eye_choice import following_eyes
 from gazefinder.models.default.familiarity import usual_asymmetry, usual_directions
+from gazefinder.models.default.focus import least_sharpness
 from gazefinder.models.default.jitter import jitter_filter
 from gazefinder.models.default.measures import Eyes, read_eyes
 from gazefinder.models.default.model import SIGNS, DefaultModel
@@ -157,6 +158,7 @@ def fit(training: Training) -> Fit:
         blank_looks=blank_looks,
         directions=usual_directions(eyes.looks - blank_looks),
         asymmetry=usual_asymmetry(problem.patches),
+        least_sharpness=least_sharpness(problem.patches),
         lid_gaps_mm=np.array([_lid_gaps_mm(gaps_mm) for gaps_mm in eyes.measures[..., Geometry.LID_GAP].clip(0).T]),
         seat=np.array(problem.seat),
         hull=problem.hull(),

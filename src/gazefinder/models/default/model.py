@@ -11,6 +11,7 @@ from gazefinder.face.blinks import SHUT_BELOW
 from gazefinder.face.eyes import ACTIVATION_COUNT, Geometry
 from gazefinder.face.patches import TEXTURE_SIZE, fine_detail
 from gazefinder.models.default.familiarity import DIRECTIONS, familiarities, is_mirrored
+from gazefinder.models.default.focus import sharpness
 from gazefinder.models.default.geometry import MEASURE_COUNT, NEARNESS, ROLL, SIN_YAW, Seat
 from gazefinder.models.default.measures import Eyes, read_eyes
 from gazefinder.models.default.reach import Reach
@@ -46,6 +47,7 @@ class DefaultModel:
     blank_looks: Floats
     directions: Floats
     asymmetry: Floats
+    least_sharpness: Floats
     lid_gaps_mm: Floats
     """For each eye, the narrowest and the usual."""
     seat: Floats
@@ -74,6 +76,9 @@ class DefaultModel:
         if not (openings := self._open_eyes(observation, familiar, [row[Geometry.LID_GAP] for row in measures])):
             return Status.BLINK
         used = list(openings)
+        spare_sharpness = (sharpness(eyes.textures) - self.least_sharpness).tolist()
+        if sum(spare_sharpness[eye] for eye in used) < 0:
+            return Status.NO_EYES
         if len(used) == 2 and observation.texture_changes is not None:
             changes = np.vecdot(observation.texture_changes, observation.texture_changes).tolist()
             used = [eye for eye in used if changes[eye] < changes[1 - eye] + STALE_BEYOND_OTHER]
@@ -146,6 +151,7 @@ def load(arrays: Mapping[str, Floats]) -> DefaultModel:
         "blank_looks": (look_count,),
         "directions": (2, DIRECTIONS, look_count),
         "asymmetry": (fine_detail.size,),
+        "least_sharpness": (2,),
         "lid_gaps_mm": (2, 2),
         "seat": (len(Seat._fields),),
         "hull": (len(arrays["hull"]), 2),
