@@ -22,6 +22,8 @@ from gazefinder.values import Status
 
 CLIPS = Path(__file__).resolve().parents[2] / "shared" / "data" / "blinks"
 LIMIT, NEEDED_SHARE, MAX_MS = 0.25, 0.96, 50
+BLINK_FRAMES = 6
+"""On each side of the shut frame that the follower starts from. They are not scored."""
 
 
 class Clip:
@@ -80,8 +82,9 @@ def main():
         if finding.eyes_px is not None:
             follower = EyeFollower(Template.cut(finding.image, finding.eyes_px, finding.closed_image))
             statuses = [follower.observe(image, index / 30).status for index, image in enumerate(clip.images)]
+            unseen = [index for index in clip.closed if abs(index - finding.details["closed_frame"]) > BLINK_FRAMES]
             when_open += [statuses[index] is Status.OK for index in clip.open]
-            when_closed += [statuses[index] is Status.OK for index in clip.closed]
+            when_closed += [statuses[index] is Status.OK for index in unseen]
         if clip.closed:
             longest = max(np.split(clip.closed, np.flatnonzero(np.diff(clip.closed) > 1) + 1), key=len)
             closed = longest[len(longest) // 2]

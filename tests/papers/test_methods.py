@@ -13,6 +13,7 @@ from gazefinder.face.eyes import locate_eyes
 from gazefinder.finders.comparison import eye_error
 from gazefinder.finders.follower import Template
 from gazefinder.simulation.user import Looks, Scene, SimulatedUser
+from gazefinder.sources.opening import open_source
 from gazefinder.sources.recorder import VideoRecorder
 from gazefinder.sources.simulated import DEFAULT_SCREEN, SimulatedSource
 from gazefinder.values import Frame, Status
@@ -97,6 +98,17 @@ def test_the_follower_reports_closed_eyes_and_an_empty_seat_and_finds_the_user_a
     user.scene = replace(user.scene, head_shift_mm=(70, 30, 60), light_level=0.6)
     seen = follower.observe(user.frame(4, AHEAD), 4)
     assert seen.status is Status.OK and eye_error(seen.eyes_px, user.eyes_px) < 0.15
+
+
+@pytest.mark.parametrize("name", ["000005M_FBN", "000010M_FBN"])
+def test_the_follower_sees_real_eyes_shut_behind_thick_glasses(shared_data, name):
+    path = shared_data / "blinks" / f"{name}.mp4"
+    rows = [line.split(":") for line in path.with_suffix(".tag").read_text().splitlines() if line.count(":") >= 18]
+    method, frames = start(Method(finder="blink"), open_source(path))
+    follower = make_observer(method)
+    is_ok = [follower.observe(frame.image, frame.t_seconds).status is Status.OK for frame in frames]
+    assert np.mean([is_ok[int(row[0])] for row in rows if row[3] == row[5] == "C"]) < 0.25
+    assert np.mean([is_ok[int(row[0])] for row in rows if row[1] == "-1" and int(row[0]) < len(is_ok)]) > 0.95
 
 
 def test_a_finder_that_finds_nothing_stops_the_calibration_with_its_reason():

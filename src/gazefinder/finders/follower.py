@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from gazefinder.face.images import Window, check_image, to_grey
-from gazefinder.face.patches import cut_patches
+from gazefinder.face.patches import cut_patches, unit_vectors
 from gazefinder.finders.difference import edge_strengths, log_brightness, without_lighting
 from gazefinder.finders.protocol import eye_distance
 from gazefinder.finders.views import View
@@ -25,6 +25,8 @@ PLACES_TRIED = 4
 MAX_SEARCH_PIXELS = 1_000_000
 OPEN_ABOVE, MIN_LID_RANGE, OPEN_SHARE_RATE = 0.35, 0.25, 0.02
 USUAL_SHUT_SHARE, MAX_SHUT_SHARE = 0.4, 0.65
+SHUT_NEARNESS = 0.6
+"""Eyes are also shut where they differ from the shut picture by this share of how they differ from the open one."""
 EYE_WEIGHT, DETAIL_LIMIT = 0.2, 8
 SEARCH_AGAIN_SECONDS = 0.5
 
@@ -38,25 +40,25 @@ class Template(NamedTuple):
     angle_rad: float
     shut_share: float = USUAL_SHUT_SHARE
     """How much of the eyes' edges is left when they close."""
+    shut_strip: Image | None = None
 
     @classmethod
     def cut(cls, image: Image, eyes_px: Floats, closed_image: Image | None = None) -> Self:
-        step_px = eye_distance(eyes_px) / STRIP_EYE_DISTANCE
-        across, down = (eyes_px[1] - eyes_px[0]).tolist()
-        at_origin = Window(0, 0, step_px * STRIP_WIDTH, math.atan2(down, across))
-        x_px, y_px = (eyes_px - at_origin.to_picture(STRIP_EYES, STRIP_WIDTH, STRIP_HEIGHT))[0].tolist()
-        window = at_origin._replace(x_px=x_px, y_px=y_px)
+        window = _window_around(eyes_px)
         template = cls(_strip(image, window), window.width_px / image.shape[1], window.angle_rad)
         if closed_image is None:
             return template
-        left_over = EyeFollower(template._replace(shut_share=0)).observe(closed_image, math.nan).openness
+        shut = EyeFollower(template._replace(shut_share=0)).observe(closed_image, math.nan)
         # A glance to the side and back also shows where the eyes are, but not how they look when shut.
-        if left_over is None or left_over.mean() > 0.85:
+        if shut.openness is None or shut.eyes_px is None or shut.openness.mean() > 0.85:
             return template
-        return template._replace(shut_share=min(float(left_over.mean()), MAX_SHUT_SHARE))
+        shut_strip = _strip(closed_image, _window_around(shut.eyes_px))
+        return template._replace(shut_share=min(float(shut.openness.mean()), MAX_SHUT_SHARE), shut_strip=shut_strip)
 
     def to_text(self) -> str:
-        return " ".join([*(f"{number:.6f}" for number in self[1:]), base64.b64encode(self.strip.tobytes()).decode()])
+        pixels = b"".join(strip.tobytes() for strip in (self.strip, self.shut_strip) if strip is not None)
+        numbers = self.width_share, self.angle_rad, self.shut_share
+        return " ".join([*(f"{number:.6f}" for number in numbers), base64.b64encode(pixels).decode()])
 
     @classmethod
     def from_text(cls, text: str) -> Self:
@@ -65,13 +67,20 @@ class Template(NamedTuple):
         width_share, angle_rad, shut_share = map(float, numbers)
         if not (0.001 <= width_share <= 10 and abs(angle_rad) <= 3.15 and 0 <= shut_share <= MAX_SHUT_SHARE):
             raise ValueError("the stored eyes have an impossible size, tilt or lid")
-        strip = np.frombuffer(base64.b64decode(pixels), np.uint8).reshape(STRIP_HEIGHT, STRIP_WIDTH)
-        return cls(strip, width_share, angle_rad, shut_share)
+        strip, *others = np.frombuffer(base64.b64decode(pixels), np.uint8).reshape(-1, STRIP_HEIGHT, STRIP_WIDTH)
+        return cls(strip, width_share, angle_rad, shut_share, others[0] if others else None)
 
 
 class Match(NamedTuple):
     likeness: float
     window: Window
+
+
+def _window_around(eyes_px: Floats) -> Window:
+    across, down = (eyes_px[1] - eyes_px[0]).tolist()
+    at_origin = Window(0, 0, eye_distance(eyes_px) / STRIP_EYE_DISTANCE * STRIP_WIDTH, math.atan2(down, across))
+    x_px, y_px = (eyes_px - at_origin.to_picture(STRIP_EYES, STRIP_WIDTH, STRIP_HEIGHT))[0].tolist()
+    return at_origin._replace(x_px=x_px, y_px=y_px)
 
 
 def _strip(image: Image, window: Window) -> Image:
@@ -88,12 +97,21 @@ def _iris_edges(strip: Image) -> Floats:
     return np.sqrt([edges[y - 2 : y + 3, x - 8 : x + 10].mean() for x, y in STRIP_EYES.astype(int)])
 
 
+def _eye_shades(strip: Image) -> Floats:
+    """The light and dark within both eyes, as one unit vector."""
+    brightness = cv2.GaussianBlur(np.log(strip + np.float32(16)), (0, 0), 0.7)
+    eyes = np.array([brightness[y - 3 : y + 4, x - 8 : x + 10] for x, y in STRIP_EYES.astype(int)])
+    return unit_vectors((eyes - eyes.mean(axis=(1, 2), keepdims=True)).ravel())
+
+
 class EyeFollower:
     """An observer for any model that reads eye patches. It knows no head pose."""
 
     def __init__(self, template: Template) -> None:
         self._template = template
         self._open_edges = np.maximum(_iris_edges(template.strip), 0.02)
+        self._open_shades = _eye_shades(template.strip)
+        self._shut_shades = None if template.shut_strip is None else _eye_shades(template.shut_strip)
         self._coarse = _detail(cv2.pyrDown(template.strip), 7)
         detail = _detail(template.strip)
         rows, columns = np.indices(detail.shape)
@@ -129,14 +147,22 @@ class EyeFollower:
         eyes_px = window.to_picture(STRIP_EYES, STRIP_WIDTH, STRIP_HEIGHT)
         if not np.all((eyes_px >= 0) & (eyes_px < size_px)):
             return Observation(t_seconds, Status.NO_EYES, size_px)
-        shares, shut = _iris_edges(_strip(image, window)) / self._open_edges, self._template.shut_share
+        strip = _strip(image, window)
+        shares, shut = _iris_edges(strip) / self._open_edges, self._template.shut_share
         openness = np.maximum(shares - shut, 0) / max(self._open_share - shut, MIN_LID_RANGE)
-        status = Status.OK if openness.mean() > OPEN_ABOVE else Status.BLINK
+        status = Status.OK if openness.mean() > OPEN_ABOVE and not self._looks_shut(strip) else Status.BLINK
         if status is Status.OK:
             # The template is one frame, which may be sharper or wider-eyed than the rest.
             self._open_share += OPEN_SHARE_RATE * (float(shares.mean()) - self._open_share)
             self._sure_seconds = t_seconds
         return Observation(t_seconds, status, size_px, cut_patches(image, eyes_px), eyes_px, openness)
+
+    def _looks_shut(self, strip: Image) -> bool:
+        """Glasses and their glints keep their edges when the lids close."""
+        if self._shut_shades is None:
+            return False
+        from_shut, from_open = np.linalg.norm(_eye_shades(strip) - [self._shut_shades, self._open_shades], axis=1)
+        return bool(from_shut < SHUT_NEARNESS * from_open)
 
     def _unit(self, detail: Floats) -> Floats:
         weighted = detail.ravel() * self._weights
