@@ -61,6 +61,8 @@ def test_closed_eyes_start_a_calibration_however_wrong_the_gaze(before):
 def test_closed_eyes_start_a_calibration_where_the_profile_cannot_read_them(select_by):
     rig = Rig(select_by=select_by)
     rig.hold(2, status=Status.NO_EYES)
+    rig.hold(0.2, status=Status.BLINK)
+    rig.hold(0.2, status=Status.NO_EYES)
     assert "calibrate again" in rig.view.notice
     rig.hold(3.5, status=Status.BLINK)
     rig.hold(3, status=Status.NO_EYES)

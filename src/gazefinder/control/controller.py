@@ -54,7 +54,7 @@ class Controller:
         self._mode: Mode = home(self.context)
         self._focus = Focus()
         self._mark: Point | None = None
-        self._trouble = Status.NO_CAMERA
+        self._trouble: Status | None = Status.NO_CAMERA
         self._now = self._mode_since = self._seen_at = math.nan
         self._point_at = -math.inf
         self._sample_at = self._switch_at = self._mouse_at = self._alarm_at = self._offer_at = -math.inf
@@ -63,7 +63,7 @@ class Controller:
     def view(self) -> View:
         context, mode = self.context, self._mode
         notice = mode.notice or (STUCK_NOTICE if self._focus.is_stuck and mode.scene.panel else "")
-        if self._now - self._seen_at > UNSEEN_SECONDS:
+        if self._trouble and self._now - self._seen_at > UNSEEN_SECONDS:
             is_resting = context.is_paused or context.mouse_has_control
             notice = notice if is_resting and self._trouble != Status.NO_CAMERA else TROUBLES[self._trouble]
         typed = context.typed if mode.scene.line else ""
@@ -139,7 +139,8 @@ class Controller:
         if sample.status not in (Status.OK, Status.BLINK):
             self._lose_sight(sample.status)
             return
-        self._seen_at = self._now
+        if (self._trouble, sample.status) != (Status.NO_EYES, Status.BLINK):  # A blink must not hide that notice.
+            self._seen_at, self._trouble = self._now, None
         if self._closure.is_closed:
             self._see_closed_eyes(have_just_closed=not was_closed)
         elif closed_seconds:
