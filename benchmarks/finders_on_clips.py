@@ -16,7 +16,8 @@ from gazefinder.finders.box import eyes_in_box, guide_box
 from gazefinder.finders.catalogue import find_eyes, open_finder
 from gazefinder.finders.comparison import eye_error
 from gazefinder.finders.follower import EyeFollower, Template
-from gazefinder.finders.protocol import Box, eye_distance
+from gazefinder.finders.protocol import eye_distance
+from gazefinder.rectangles import Box
 from gazefinder.sources.opening import open_source
 from gazefinder.values import Status
 
@@ -45,7 +46,7 @@ class Clip:
         """The paper's box, anywhere that leaves both eyes inside it with a quarter of its height to spare."""
         eyes, size = np.median(self.eyes, axis=0), np.array(guide_box(self.images[0].shape)[2:])
         room = np.maximum((size - np.abs(eyes[1] - eyes[0])) / 2 - size[1] / 4, 0)
-        return Box.around(*(eyes.mean(axis=0) + rng.uniform(-room, room)), *size)
+        return Box.around(eyes.mean(axis=0) + rng.uniform(-room, room), *size)
 
 
 def with_laser_line(image, eyes, rng):

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazefinder.control.commands import Click, Hold, Move, Scroll
-from gazefinder.control.geometry import Box, Sizes
+from gazefinder.control.geometry import Sizes
 from gazefinder.control.view import Lens
+from gazefinder.rectangles import Box
 from gazefinder.values import HeadPose, Screen
 
 TARGET = (700.0, 640.0)

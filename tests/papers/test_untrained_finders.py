@@ -12,7 +12,8 @@ from gazefinder.finders.box import BoxSequence, BoxStep, eyes_in_box, guide_box
 from gazefinder.finders.catalogue import MAX_FRAMES, find_eyes, open_finder
 from gazefinder.finders.comparison import eye_error
 from gazefinder.finders.label_file import read_labels
-from gazefinder.finders.protocol import Box
+from gazefinder.finders.protocol import parse_box
+from gazefinder.rectangles import Box
 from gazefinder.simulation.user import Looks
 from gazefinder.sources.opening import open_source
 
@@ -20,7 +21,7 @@ UNTRAINED = ("landmarks", "blink", "box", "laser", "pupil")
 
 
 def box_on(user):
-    return Box.around(*np.add(user.eyes_px.mean(axis=0), (15, -8)), 213, 63)
+    return Box.around(np.add(user.eyes_px.mean(axis=0), (15, -8)), 213, 63)
 
 
 @pytest.mark.parametrize("looks", [Looks(), Looks(mask=True), Looks(skin_tone=0.7, glasses=True), Looks(skin_tone=1)])
@@ -117,7 +118,7 @@ def test_a_search_of_endless_frames_gives_up():
 @given(st.text("0123456789,. -xe", max_size=20) | st.lists(st.floats(), max_size=5))
 def test_a_box_is_sound_or_refused(text):
     try:
-        box = Box.parse(text)
+        box = parse_box(text)
     except InputError as error:
         assert "left, top, width and height" in str(error)
     else:

@@ -13,12 +13,13 @@ from gazefinder.face.observer import FaceObserver
 from gazefinder.finders.box import PAPER_PAUSE_SECONDS, BoxSequence, check_pause
 from gazefinder.finders.catalogue import check_finder, find_eyes, open_finder
 from gazefinder.finders.follower import EyeFollower, Template
-from gazefinder.finders.protocol import Box, Finder, Finding, split_numbers
+from gazefinder.finders.protocol import Finder, Finding, parse_box, split_numbers
 from gazefinder.finders.segmentation import EyeSegmenter
 from gazefinder.models import default
 from gazefinder.models.protocol import Fit, Model, Training
 from gazefinder.models.xu import model as xu
 from gazefinder.models.xu.coding import Grid
+from gazefinder.rectangles import Box
 from gazefinder.values import Floats, Frame, Observer
 
 MODELS = ("default", "xu")
@@ -87,7 +88,7 @@ class Method:
 
     @property
     def box(self) -> Box | None:
-        return Box.parse(self.settings["box"]) if "box" in self.settings else None
+        return parse_box(self.settings["box"]) if "box" in self.settings else None
 
     @property
     def pause_seconds(self) -> float:

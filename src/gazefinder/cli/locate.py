@@ -27,10 +27,10 @@ def locate(
     """Find the eyes in pictures and videos. Left and right are the person's own."""
     from gazefinder.finders.catalogue import find_eyes, open_finder
     from gazefinder.finders.label_file import pictures_in
-    from gazefinder.finders.protocol import Box, Finding
+    from gazefinder.finders.protocol import Finding, parse_box
     from gazefinder.sources.opening import open_source
 
-    finder = open_finder(method.lower(), box=None if box is None else Box.parse(box), trained=trained)
+    finder = open_finder(method.lower(), box=None if box is None else parse_box(box), trained=trained)
     paths = [path for given in inputs for path in pictures_in(given)]
     taken, problems = {path.resolve() for path in paths}, []
     for path in paths:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
-from gazefinder.control.geometry import Box
 from gazefinder.control.magnifier import Magnifier
 from gazefinder.control.menu import Buttons, Item
 from gazefinder.control.mode import Context, Go, Next
 from gazefinder.control.view import Lens
+from gazefinder.rectangles import Box
 from gazefinder.values import GazeSample, HeadPose, Point
 
 Then: TypeAlias = Callable[[Point], Next]

@@ -1,8 +1,9 @@
 """Sizes that follow the tracker's measured error. All lengths are logical pixels of the monitor under control."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
+from gazefinder.rectangles import Box
 from gazefinder.values import Point, Screen
 
 MIN_ERROR_DEG = 1.5
@@ -11,43 +12,6 @@ CELL_IN_ERRORS = 2.8
 MIN_CELL_PX = 110
 LONE_BUTTON_DEG = 7.0
 MIN_COLUMNS, MIN_ROWS = 4, 3
-
-
-class Box(NamedTuple):
-    left: float
-    top: float
-    width: float
-    height: float
-
-    @classmethod
-    def around(cls, centre: Point, width: float, height: float) -> Self:
-        return cls(centre[0] - width / 2, centre[1] - height / 2, width, height)
-
-    @classmethod
-    def between(cls, left: float, top: float, right: float, bottom: float) -> Self:
-        return cls(left, top, right - left, bottom - top)
-
-    @property
-    def right(self) -> float:
-        return self.left + self.width
-
-    @property
-    def bottom(self) -> float:
-        return self.top + self.height
-
-    @property
-    def centre(self) -> Point:
-        return self.left + self.width / 2, self.top + self.height / 2
-
-    def contains(self, point: Point) -> bool:
-        return self.left <= point[0] < self.right and self.top <= point[1] < self.bottom
-
-    def grown(self, margin: float) -> Self:
-        return self.around(self.centre, self.width + 2 * margin, self.height + 2 * margin)
-
-    def nearest(self, point: Point) -> Point:
-        """The point itself, or the closest pixel inside."""
-        return min(max(point[0], self.left), self.right - 1), min(max(point[1], self.top), self.bottom - 1)
 
 
 @dataclass(frozen=True, slots=True)

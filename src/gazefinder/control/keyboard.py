@@ -7,10 +7,10 @@ from functools import partial
 from string import ascii_lowercase, digits
 
 from gazefinder.control.commands import Say, Stroke
-from gazefinder.control.geometry import Box
 from gazefinder.control.menu import SLOTS_LOST_ON_A_SUBPAGE, Item, Menu
 from gazefinder.control.mode import Context, Go, Mode, Next
 from gazefinder.control.resting import help_item
+from gazefinder.rectangles import Box
 
 PUNCTUATION = ".,?!'\"-:;()@"
 SYMBOLS = "/\\_#&%$+=*<>[]{}|~^`"

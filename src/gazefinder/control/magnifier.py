@@ -14,8 +14,9 @@ from functools import cached_property
 import numpy as np
 
 from gazefinder.calibration.offsets import NOISE_VARIANCE, miss_covariance
-from gazefinder.control.geometry import Box, Sizes
+from gazefinder.control.geometry import Sizes
 from gazefinder.control.view import Lens
+from gazefinder.rectangles import Box
 from gazefinder.values import Point
 
 SPREAD_PER_MEAN_ERROR = math.sqrt(2 / math.pi)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from gazefinder.control.geometry import Box
 from gazefinder.control.mode import Context, Mode, Next
 from gazefinder.control.view import Button, Scene, Tone
+from gazefinder.rectangles import Box
 
 SLOTS_LOST_ON_A_SUBPAGE = 2
 """Back takes one. The one that opened the page stays empty, so that a lingering gaze rests on nothing."""

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gazefinder.control.commands import Calibrate, Say
-from gazefinder.control.geometry import Box
 from gazefinder.control.menu import Buttons, Item
 from gazefinder.control.mode import Context, Go, Mode, Next
 from gazefinder.control.view import Tone
+from gazefinder.rectangles import Box
 
 CONFIRM_SECONDS = 4.0
 OFFER_AFTER_SECONDS = 3.0

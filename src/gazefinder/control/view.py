@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from gazefinder.control.geometry import Box
+from gazefinder.rectangles import Box
 from gazefinder.values import Point
 
 Tone: TypeAlias = Literal["plain", "quiet", "on", "urgent"]

@@ -4,8 +4,9 @@ from collections import deque
 
 from gazefinder.face.images import to_grey
 from gazefinder.finders.difference import find_blink, log_brightness
-from gazefinder.finders.protocol import Box, Finding
+from gazefinder.finders.protocol import Finding
 from gazefinder.finders.views import View, paper_scale
+from gazefinder.rectangles import Box
 from gazefinder.values import Image
 
 FRAMES = 15

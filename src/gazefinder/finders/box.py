@@ -10,8 +10,9 @@ import numpy as np
 from gazefinder.errors import InputError
 from gazefinder.finders.blink import BlinkFinder
 from gazefinder.finders.difference import log_brightness, pair_of_eyes, whites_as_pupils, without_lighting
-from gazefinder.finders.protocol import Box, Finding
+from gazefinder.finders.protocol import Finding
 from gazefinder.finders.views import View, centred_box
+from gazefinder.rectangles import Box
 from gazefinder.values import Floats, Image
 
 PAPER_FRAME_PX, PAPER_BOX_PX = (640, 480), (213, 63)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from gazefinder.errors import InputError
 from gazefinder.face.images import check_image
-from gazefinder.finders.protocol import Box, Finder, Finding
+from gazefinder.finders.protocol import Finder, Finding
+from gazefinder.rectangles import Box
 from gazefinder.values import Frame, Image
 
 MAX_FRAMES = 1800

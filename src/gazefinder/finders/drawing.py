@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from gazefinder.face.images import to_bgr
-from gazefinder.finders.protocol import Box, Finding
+from gazefinder.finders.protocol import Finding
+from gazefinder.rectangles import Box
 from gazefinder.values import Image
 
 GREEN, YELLOW, WHITE = (80, 220, 80), (0, 220, 255), (255, 255, 255)

@@ -10,7 +10,8 @@ import numpy as np
 from gazefinder.errors import InputError
 from gazefinder.face.eyes import locate_eyes
 from gazefinder.finders.labelled import Labelled
-from gazefinder.finders.protocol import Box, eye_distance
+from gazefinder.finders.protocol import eye_distance, parse_box
+from gazefinder.rectangles import Box
 from gazefinder.sources.frame_list import FRAME_LIST_SUFFIXES
 from gazefinder.sources.opening import open_source
 from gazefinder.sources.pictures import is_picture
@@ -59,7 +60,7 @@ def read_labels(path: Path) -> list[LabelledFile]:
         if eyes_px[0, 0] >= eyes_px[1, 0]:
             raise row.error("left_x is not above right_x; left means the person's own left, on the picture's right")
         try:
-            box = Box.parse(row.text("box")) if row.text("box") else None
+            box = parse_box(row.text("box")) if row.text("box") else None
         except InputError as error:
             raise row.error(str(error)) from None
         file, frame = row.file("file"), row.whole_number("frame") or 0

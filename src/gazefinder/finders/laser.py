@@ -7,9 +7,10 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from gazefinder.face.images import to_bgr
-from gazefinder.finders.protocol import Box, Finding, OneFrameFinder
+from gazefinder.finders.protocol import Finding, OneFrameFinder
 from gazefinder.finders.pupil import find_pupils
 from gazefinder.finders.views import paper_scale
+from gazefinder.rectangles import Box
 from gazefinder.values import Image
 
 WORKING_SIZE_PX = (320, 240)

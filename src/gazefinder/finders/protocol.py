@@ -4,40 +4,24 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
 from gazefinder.errors import InputError
 from gazefinder.face.images import MAX_SIDE_PX
+from gazefinder.rectangles import Box
 from gazefinder.values import Floats, Image
 
 # An average face in eye distances: its width, and its extent above and below the eyes.
 FACE_WIDTH, FACE_ABOVE_EYES, FACE_BELOW_EYES = 2.2, 1.0, 1.8
 
 
-class Box(NamedTuple):
-    """A rectangle in a picture, in pixels."""
-
-    left: float
-    top: float
-    width: float
-    height: float
-
-    @classmethod
-    def around(cls, x: float, y: float, width: float, height: float) -> Self:
-        return cls(x - width / 2, y - height / 2, width, height)
-
-    @classmethod
-    def parse(cls, text: object) -> Self:
-        numbers = split_numbers(text, 4)
-        if not numbers or min(numbers[2:]) < 8 or max(map(abs, numbers)) > MAX_SIDE_PX:
-            raise InputError(f"the box is {text!r}; write its left, top, width and height in pixels: 214,208,213,63")
-        return cls(*numbers)
-
-    @property
-    def centre(self) -> Floats:
-        return np.array([self.left + self.width / 2, self.top + self.height / 2])
+def parse_box(text: object) -> Box:
+    numbers = split_numbers(text, 4)
+    if not numbers or min(numbers[2:]) < 8 or max(map(abs, numbers)) > MAX_SIDE_PX:
+        raise InputError(f"the box is {text!r}; write its left, top, width and height in pixels: 214,208,213,63")
+    return Box(*numbers)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -9,8 +9,9 @@ import numpy as np
 from gazefinder.face.images import Window
 from gazefinder.finders.blobs import PAPER_EYE_DISTANCE_PX, PAPER_FRAME_PX, WINDOW_PX, pupil_candidates
 from gazefinder.finders.difference import log_brightness
-from gazefinder.finders.protocol import Box, Finding, OneFrameFinder
+from gazefinder.finders.protocol import Finding, OneFrameFinder
 from gazefinder.finders.views import View, centred_box, paper_scale
+from gazefinder.rectangles import Box
 from gazefinder.values import Floats, Image, Point
 
 ZOOMS = (1.25, 2.0, 3.0)

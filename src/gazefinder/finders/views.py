@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gazefinder.face.images import Window, to_grey
-from gazefinder.finders.protocol import Box
+from gazefinder.rectangles import Box
 from gazefinder.values import Floats, Image
 
 
@@ -19,7 +19,7 @@ def paper_scale(image_shape: tuple[int, ...], paper_size_px: tuple[int, int]) ->
 def centred_box(image_shape: tuple[int, ...], size_px: tuple[int, int], paper_size_px: tuple[int, int]) -> Box:
     """A box that has this size in a paper's frame, scaled to the middle of this frame."""
     scale = paper_scale(image_shape, paper_size_px)
-    return Box.around(image_shape[1] / 2, image_shape[0] / 2, size_px[0] * scale, size_px[1] * scale)
+    return Box.around((image_shape[1] / 2, image_shape[0] / 2), size_px[0] * scale, size_px[1] * scale)
 
 
 class View(NamedTuple):
@@ -35,7 +35,7 @@ class View(NamedTuple):
     @classmethod
     def of_box(cls, image: Image, box: Box, frame_px_per_px: float) -> Self:
         width, height = (max(round(side / frame_px_per_px), 1) for side in (box.width, box.height))
-        x_px, y_px = (box.centre - 0.5).tolist()
+        x_px, y_px = (from_edge_px - 0.5 for from_edge_px in box.centre)
         return cls.of_window(image, Window(x_px, y_px, width * frame_px_per_px), width, height)
 
     def to_frame(self, points: ArrayLike) -> Floats:

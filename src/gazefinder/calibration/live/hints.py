@@ -5,7 +5,8 @@ from enum import StrEnum
 import numpy as np
 
 from gazefinder.face.images import to_grey
-from gazefinder.finders.protocol import Box, eye_distance
+from gazefinder.finders.protocol import eye_distance
+from gazefinder.rectangles import Box
 from gazefinder.values import Image, Observation
 
 NEAREST_MM, FURTHEST_MM = 250.0, 850.0
@@ -35,7 +36,7 @@ class Hint(StrEnum):
 def seat_guide(image: Image) -> Box:
     """Where the eyes should be, so that the head can move and stay in the picture."""
     height, width = image.shape[:2]
-    return Box.around(width / 2, height * 0.47, width * GUIDE_SHARES[0], height * GUIDE_SHARES[1])
+    return Box.around((width / 2, height * 0.47), width * GUIDE_SHARES[0], height * GUIDE_SHARES[1])
 
 
 def _sampled(image: Image, box: Box) -> Image:
@@ -48,11 +49,11 @@ def _sampled(image: Image, box: Box) -> Image:
 def light_hint(image: Image, seen: Observation) -> Hint | None:
     """Judges the band across the eyes, or the middle of the picture where they are not known."""
     height, width = image.shape[:2]
-    face, eyes = Box.around(width / 2, height / 2, width / 6, height / 5), []
+    face, eyes = Box.around((width / 2, height / 2), width / 6, height / 5), []
     if seen.eyes_px is not None and len(seen.eyes_px) == 2:
         (x, y), distance = seen.eyes_px.mean(axis=0).tolist(), eye_distance(seen.eyes_px)
-        face = Box.around(x, y, 1.6 * distance, 0.45 * distance)
-        eyes = [Box.around(x, y, 0.4 * distance, 0.2 * distance) for x, y in seen.eyes_px.tolist()]
+        face = Box.around((x, y), 1.6 * distance, 0.45 * distance)
+        eyes = [Box.around((x, y), 0.4 * distance, 0.2 * distance) for x, y in seen.eyes_px.tolist()]
     face_level = np.quantile(_sampled(image, face), 0.9 if eyes else 0.7)
     room_level = np.quantile(_sampled(image, Box(0, 0, width, height)), 1 - BACKLIT_SHARE)
     if room_level >= max(BRIGHT_FROM, BACKLIT_RATIO * face_level):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gazefinder.calibration.paths import Area
 from gazefinder.calibration.quality import Quality
 from gazefinder.events.regions import Region
-from gazefinder.finders.protocol import Box
+from gazefinder.rectangles import Box
 from gazefinder.values import Floats, Image, Point
 
 

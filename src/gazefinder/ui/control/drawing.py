@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QRegion
 
-from gazefinder.control.geometry import Box
 from gazefinder.control.view import Button, Tone
+from gazefinder.rectangles import Box
 from gazefinder.ui import theme
 from gazefinder.ui.control.icons import PATHS, icon
 from gazefinder.values import Point
