@@ -61,14 +61,18 @@ def test_track_works_on_such_a_profile(masked, run_cli):
 
 
 def test_the_offset_table_serves_the_papers_model(masked):
-    profile, scene = load_profile(masked / "xu.profile"), Scene(head_turn_deg=(4, 0, 0))
-    validation = following(stills(grid_points(9, (0.2, 0.2, 0.8, 0.8)), 1.2), fps=10, looks=MASKED, scene=scene)
+    """The screen has moved, so each look lands elsewhere on it than the profile learnt."""
+
+    def on_moved_screen(path):
+        frames = following(path, fps=10, seed=1, looks=MASKED)
+        return [replace(frame, target=(frame.target[0] + 0.12, frame.target[1] - 0.1)) for frame in frames]
+
+    profile = load_profile(masked / "xu.profile")
+    validation = on_moved_screen(stills(grid_points(9, (0.2, 0.2, 0.8, 0.8)), 1.2))
     corrected = evaluate(validation, profile).with_offsets_filled()
-    path = zigzag(10, 3, area=(0.25, 0.25, 0.75, 0.75))
-    before, after = (
-        tracking_error_deg(each, following(path, fps=10, looks=MASKED, scene=scene)) for each in (profile, corrected)
-    )
-    assert after < 0.8 * before
+    later = on_moved_screen(zigzag(10, 3, area=(0.25, 0.25, 0.75, 0.75)))
+    before, after = (evaluate(later, each).quality.error_px for each in (profile, corrected))
+    assert after < 0.5 * before
 
 
 def test_the_default_model_also_starts_from_a_finder():
