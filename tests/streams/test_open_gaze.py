@@ -31,6 +31,15 @@ def test_each_client_gets_the_fields_that_it_asked_for(connect, look):
     assert silent.read() == {"tag": "ACK", "ID": "ENABLE_SEND_DATA", "STATE": "0"}
 
 
+def test_pygaze_is_not_left_in_silence_while_its_data_is_off(connect, look):
+    client = connect("COUNTER", "CURSOR", "EYE_LEFT", "EYE_RIGHT")
+    look()
+    assert client.read() == {"tag": "ACK", "ID": "IDLE"}
+    client.set("ENABLE_SEND_DATA", STATE=1)
+    look(samples=2)
+    assert [client.read()["tag"] for _ in range(2)] == ["REC", "REC"]
+
+
 def test_fixations_and_blinks_are_numbered_and_timed(connect, look):
     client = connect("TIME", "POG_FIX", "BLINK", "DATA")
     look((0.2, 0.2), 30)

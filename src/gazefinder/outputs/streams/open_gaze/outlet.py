@@ -15,6 +15,14 @@ from gazefinder.values import Screen
 
 SECONDS_BETWEEN_LINES = 0.002
 """So that a client that floods the port takes no time from the others."""
+PYGAZE_GROUPS = (
+    *("COUNTER", "CURSOR", "EYE_LEFT", "EYE_RIGHT", "POG_BEST", "POG_FIX", "POG_LEFT", "POG_RIGHT"),
+    *("PUPIL_LEFT", "PUPIL_RIGHT", "TIME", "TIME_TICK", "USER_DATA"),
+)
+IDLE_PYGAZE = {frozenset(PYGAZE_GROUPS[:count]) for count in range(3, len(PYGAZE_GROUPS) + 1)}
+"""It is known by the groups that it has turned on so far, in this order."""
+NUDGE = format_message("ACK", "IDLE", {})
+"""PyGaze can send only just after it has received. In silence, its commands wait until its calibration times out."""
 
 
 class OpenGazeOutlet:
@@ -41,6 +49,8 @@ class OpenGazeOutlet:
                 if wanted not in lines:
                     lines[wanted] = format_line("REC", "".join(groups[name] for name in groups if name in wanted))
                 transport.write(lines[wanted])
+            elif wanted in IDLE_PYGAZE and has_room(transport):
+                transport.write(NUDGE)
 
     def mark(self, text: str, t_seconds: float) -> None:
         """Markers start here, so they are in the records already."""
