@@ -12,7 +12,7 @@ from gazefinder.errors import CalibrationError, InputError
 from gazefinder.face.eyes import locate_eyes
 from gazefinder.finders.comparison import eye_error
 from gazefinder.finders.follower import Template
-from gazefinder.simulation.user import Looks, Scene, SimulatedUser
+from gazefinder.simulation.user import Looks, SimulatedUser
 from gazefinder.sources.opening import open_source
 from gazefinder.sources.recorder import VideoRecorder
 from gazefinder.sources.simulated import DEFAULT_SCREEN, SimulatedSource
