@@ -92,15 +92,18 @@ def _detail(grey: Image, span: int = 13) -> Floats:
     return np.asarray(np.tanh(without_lighting(log_brightness(grey), span) / DETAIL_LIMIT))
 
 
+def _in_each_eye(values: Floats, rows_each_side: int) -> list[Floats]:
+    return [values[y - rows_each_side : y + rows_each_side + 1, x - 8 : x + 10] for x, y in STRIP_EYES.astype(int)]
+
+
 def _iris_edges(strip: Image) -> Floats:
-    edges = edge_strengths(strip)[0]
-    return np.sqrt([edges[y - 2 : y + 3, x - 8 : x + 10].mean() for x, y in STRIP_EYES.astype(int)])
+    return np.sqrt([edges.mean() for edges in _in_each_eye(edge_strengths(strip)[0], 2)])
 
 
 def _eye_shades(strip: Image) -> Floats:
     """The light and dark within both eyes, as one unit vector."""
     brightness = cv2.GaussianBlur(np.log(strip + np.float32(16)), (0, 0), 0.7)
-    eyes = np.array([brightness[y - 3 : y + 4, x - 8 : x + 10] for x, y in STRIP_EYES.astype(int)])
+    eyes = np.array(_in_each_eye(brightness, 3))
     return unit_vectors((eyes - eyes.mean(axis=(1, 2), keepdims=True)).ravel())
 
 

@@ -42,7 +42,7 @@ def seat_guide(image: Image) -> Box:
 def _sampled(image: Image, box: Box) -> Image:
     left, top = max(round(box.left), 0), max(round(box.top), 0)
     step = max(round(box.width / SAMPLES_ACROSS), 1)
-    part = image[top : max(round(box.top + box.height), 0) : step, left : max(round(box.left + box.width), 0) : step]
+    part = image[top : max(round(box.bottom), 0) : step, left : max(round(box.right), 0) : step]
     return to_grey(np.ascontiguousarray(part if part.size else image[::16, ::16]))
 
 
